@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
-from dctree._drawing.palette import PALETTE
+from dctree._view.palette import PALETTE
 
 DOCS = Path(__file__).parents[1] / "docs"
 

@@ -14,8 +14,8 @@ from matplotlib.colors import to_hex
 
 import oracle
 from dctree import DCTree, LevelSetTree
-from dctree._drawing import sample
-from dctree._drawing.palette import PALETTE, TRUNK
+from dctree._view import sample
+from dctree._view.palette import PALETTE, TRUNK
 from inputs import blobs, col, crater, gaussian, noisy_blobs, repeated_rows
 
 pytestmark = pytest.mark.filterwarnings("error")

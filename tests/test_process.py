@@ -19,7 +19,8 @@ from threadpoolctl import threadpool_info
 
 import dctree
 import oracle
-from dctree import DCTree, _workers
+from dctree import DCTree
+from dctree._runtime import workers as _workers
 from inputs import noisy_blobs
 
 
@@ -45,7 +46,7 @@ print(dctree.sklearn.DCTreeClustering.__name__)
 def test_a_small_table_compiles_nothing_for_another_metric():
     code = """
 import numpy, dctree
-from dctree._engine import kd_nearest
+from dctree._engine.kd import nearest as kd_nearest
 X = numpy.random.default_rng(0).normal(size=(10_000, 2))
 dctree.DCTree(X), dctree.DCTree(X[:500], metric="manhattan")
 print(len(kd_nearest._nearest.compiled.signatures))
@@ -119,9 +120,9 @@ print(dctree.DCTree([0, 1, 5], 2, metric=metric).root.dist)
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals")
 def test_ctrl_c_while_compiling(tmp_path):
     code = """
-import signal, threading, dctree, dctree._jit
+import signal, threading, dctree, dctree._runtime.jit
 main = threading.main_thread().ident
-dctree._jit._announce = lambda: signal.pthread_kill(main, signal.SIGINT)
+dctree._runtime.jit._announce = lambda: signal.pthread_kill(main, signal.SIGINT)
 tree = dctree.DCTree([0, 1, 5], 2)
 try:
     tree.dc_dist([0] * 30_000, 2)

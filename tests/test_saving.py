@@ -107,3 +107,24 @@ def test_an_unknown_format_is_refused(make):
     thing = make(TABLE)
     with pytest.raises(ValueError, match=r"format 2.*reads format 1\. Upgrade"):
         object.__new__(type(thing)).__setstate__(thing.__getstate__() | {"format": 2})
+
+
+SAVED = pickle.loads((FORMAT_1.parent / "format-1-results.pickle").read_bytes())
+
+
+@pytest.mark.parametrize("name", SAVED["cases"])
+def test_format_1_gives_the_results_that_were_saved_with_it(name):
+    """The file holds edited, filled, haversine and grid clusterings, each beside its answers."""
+    case = SAVED["cases"][name]
+    for found in case["clustering"], pickle.loads(pickle.dumps(case["clustering"])):
+        np.testing.assert_array_equal(found.labels.fillna(-2), case["labels"])
+        assert found.names.astype(object).fillna("").tolist() == case["names"]
+        assert found.point_types.astype(object).fillna("").tolist() == case["point_types"]
+        assert [node.id for node in found.nodes] == case["ids"]
+        assert (found.eps, found.cost) == (case["eps"], case["cost"])
+        np.testing.assert_allclose(found.summary().iloc[:, 4], case["deaths"], 1e-12)
+        if case["probabilities"] is not None:
+            np.testing.assert_allclose(found.probabilities, case["probabilities"], 1e-12)
+        if case["predicted"] is not None:
+            np.testing.assert_array_equal(found.predict(SAVED["new"]).fillna(-2), case["predicted"])
+        assert eval(found.to_code(), {"tree": found.tree}).names.equals(found.names)

@@ -11,8 +11,8 @@ from scipy.spatial.distance import cdist
 
 from browser.tables import INJECTION, MARKUP, node_ids, towns, tree_of
 from dctree import DCTree, DCTreeWidget
-from dctree._drawing import sample, scatter
-from dctree._drawing.branches import trace
+from dctree._view import sample, scatter
+from dctree._view.branches import trace
 from dctree._widget import page, scene
 
 RNG = np.random.default_rng(0)

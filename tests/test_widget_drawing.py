@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from dctree._drawing.branches import Branches
-from dctree._drawing.colours import assign_colours
-from dctree._drawing.layout import place, unfold
-from dctree._drawing.palette import NOISE, PALETTE
+from dctree._view.branches import Branches
+from dctree._view.colours import assign_colours
+from dctree._view.layout import place, unfold
+from dctree._view.palette import NOISE, PALETTE
 from dctree._widget.protocol import pack
 
 # js/tests/shared.test.ts holds the TypeScript to the same examples.

@@ -1,5 +1,5 @@
 /**
- * Which branches show, and in which columns. `dctree/_drawing/layout.py` does the same.
+ * Which branches show, and in which columns. `dctree/_view/layout.py` does the same.
  *
  * Real trees are combs: dozens of tiny branches leave the trunk before it parts into large ones.
  * So a branch may be hidden while its sibling shows, and is then a *twig* on the trunk.

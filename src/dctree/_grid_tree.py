@@ -15,6 +15,7 @@ from dctree._density.grid import Grid
 from dctree._engine.cloud import Cloud
 from dctree._hierarchy.condense import Condensed, condense
 from dctree._hierarchy.nodes import paint
+from dctree._metrics import space_for
 from dctree._table.columns import listing
 from dctree._table.table import Table
 from dctree._tree import Tree
@@ -55,7 +56,7 @@ class GridTree(Tree):
     def _cover(self, table: Table, shape: tuple[int, ...]) -> None:
         """Lay a grid over the table."""
         self._table = table
-        self._cloud = Cloud(table.kept_points, "euclidean", 1, 1.0)
+        self._cloud = Cloud(table.kept_points, space_for("euclidean", table.kept_points), 1, 1.0)
         self._grid = Grid.around(table.kept_points, shape)
         if (flat := np.flatnonzero(self._grid.widths == 0)).size:
             raise ValueError(

@@ -14,14 +14,14 @@ from dctree._density import balls
 from dctree._density.components import leaf_totals
 from dctree._engine.cloud import Cloud, Graph
 from dctree._engine.index import Edges
-from dctree._engine.spaces import Metric
 from dctree._hierarchy import automatic, chance, distances
 from dctree._hierarchy.build import build
 from dctree._hierarchy.floor import height_floor
 from dctree._hierarchy.nodes import births
+from dctree._metrics import Metric, space_for
+from dctree._runtime.workers import SERIAL, Workers
 from dctree._table.table import Table
 from dctree._tree import Tree, nearest_to_mean
-from dctree._workers import SERIAL, Workers
 from dctree.clustering import Clustering
 
 
@@ -38,7 +38,7 @@ class RowTree(Tree):
     @property
     def metric(self) -> Metric:
         """The distance between rows."""
-        return self._cloud.metric
+        return self._table.metric
 
     @property
     def alpha(self) -> float:
@@ -57,8 +57,8 @@ class RowTree(Tree):
             # The rows in the order of the next four arrays, and the positions of related rows.
             rows=positions,
             core=graph.core,
-            floor=graph.floor,
-            reach=graph.reach,
+            floor=graph.reduced_core,
+            reach=graph.border,
             anchor=positions[graph.anchor],
             edges=(positions[graph.edges.a], positions[graph.edges.b], graph.edges.weight),
         )
@@ -68,7 +68,12 @@ class RowTree(Tree):
         metric, (a, b, weight) = state["metric"], state["edges"]
         self._table = Table.restore(state, metric)
         self._n_jobs, self._progress = state["n_jobs"], state["progress"]
-        self._cloud = Cloud(self._table.kept_points, metric, state["min_points"], state["alpha"])
+        self._cloud = Cloud(
+            self._table.kept_points,
+            space_for(metric, self._table.kept_points),
+            state["min_points"],
+            state["alpha"],
+        )
         stored = inverse(state["rows"], self.n)[self._positions]
         rank, weight = inverse(self._positions, self.n), np.array(weight)
         names = ("core", "floor", "reach", "anchor")
@@ -210,7 +215,7 @@ class RowTree(Tree):
         """Give DBSCAN's border rows their labels, in place."""
         self._need_plain_alpha()
         graph, slot = self._graph, self._rank_slots
-        ranks = np.flatnonzero((graph.reach <= eps) & (graph.core > eps))
+        ranks = np.flatnonzero((graph.border <= eps) & (graph.core > eps))
         ranks = ranks[labels[slot[ranks]] < 0]
         labels[slot[ranks]] = labels[slot[graph.anchor[ranks]]]
 
@@ -253,4 +258,4 @@ def read(
         raise ValueError(
             f"min_points is {min_points}, but there are only {len(points)} usable rows. Lower it."
         )
-    return table, Cloud(points, metric, min_points, alpha, workers)
+    return table, Cloud(points, space_for(metric, points), min_points, alpha, workers)

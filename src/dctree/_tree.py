@@ -19,9 +19,9 @@ from dctree._hierarchy.condense import Condensed, condense
 from dctree._hierarchy.cuts import cut
 from dctree._hierarchy.nodes import Hierarchy, topmost
 from dctree._outline import outline
+from dctree._runtime.workers import Workers
 from dctree._table.columns import listing
 from dctree._table.table import Table
-from dctree._workers import Workers
 from dctree.clustering import Clustering, Rule
 from dctree.node import Node
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from dctree._checks import whole
-from dctree._engine.spaces import Metric
+from dctree._metrics import Metric
 from dctree.level_set_tree import LevelSetTree
 from dctree.tree import DCTree
 

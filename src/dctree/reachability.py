@@ -6,7 +6,7 @@ import numpy as np
 
 from dctree._arrays import Floats
 from dctree._checks import matrix_fits
-from dctree._engine.spaces import Metric
+from dctree._metrics import Metric
 from dctree._row_tree import read
 
 

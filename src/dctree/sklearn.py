@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dctree._arrays import Longs
-from dctree._engine.spaces import Metric
+from dctree._metrics import Metric
 from dctree.tree import DCTree
 
 __all__ = ["DCTreeClustering"]

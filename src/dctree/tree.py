@@ -10,12 +10,12 @@ import pandas as pd
 from dctree import _checks
 from dctree._arrays import Floats, Longs, inverse
 from dctree._code import call_code
-from dctree._engine.spaces import Metric
 from dctree._hierarchy import automatic, condense, cuts, distances
 from dctree._hierarchy.centers import Centers
 from dctree._hierarchy.scores import glosh
+from dctree._metrics import Metric
 from dctree._row_tree import RowTree, read
-from dctree._sorting import argsort, sort_keys
+from dctree._runtime.sorting import argsort, sort_keys
 from dctree.clustering import Clustering, Rule
 
 

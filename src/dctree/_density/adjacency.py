@@ -3,8 +3,8 @@
 import numpy as np
 
 from dctree._arrays import Ints, Longs
-from dctree._jit import linear
-from dctree._union_find import find
+from dctree._runtime.jit import linear
+from dctree._runtime.union_find import find
 
 
 def spanning_tree(rank: Ints) -> tuple[Ints, Ints]:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from dctree._arrays import Floats
-from dctree._engine.spaces import EARTH_RADIUS_KM, NORMS, Metric, Norm
+from dctree._metrics import EARTH_RADIUS_KM, NORMS, Metric, Norm
 
 
 def has_volume(metric: Metric, p: int) -> bool:

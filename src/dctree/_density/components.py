@@ -6,7 +6,7 @@ from dctree._arrays import Floats, Indices, Ints, Longs, Mask, inverse
 from dctree._density.adjacency import spanning_tree
 from dctree._hierarchy.build import build
 from dctree._hierarchy.nodes import Hierarchy, births
-from dctree._jit import linear
+from dctree._runtime.jit import linear
 
 
 def grid_hierarchy(heights: Floats, rows: Indices) -> tuple[Hierarchy, Ints]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats
-from dctree._workers import Workers
+from dctree._runtime.workers import Workers
 
 _BLOCK = 2**20  # about the most values in one block's factor
 _blas = threading.Lock()  # its thread count belongs to the whole process

@@ -13,11 +13,11 @@ import numpy as np
 
 from dctree._arrays import Floats, Ints, Longs, Mask
 from dctree._engine.index import Cheapest, Edges, Offers
-from dctree._engine.lanes import WIDTH
 from dctree._engine.lists import INFINITY
-from dctree._jit import kernel, signed, unsigned, unsigned32
-from dctree._union_find import find
-from dctree._workers import Workers
+from dctree._runtime.jit import kernel, signed, unsigned, unsigned32
+from dctree._runtime.lanes import WIDTH
+from dctree._runtime.union_find import find
+from dctree._runtime.workers import Workers
 
 # Takes points and a limit for each. Gives the cheapest point of another part. Where that is not
 # below the limit, it may give -1 instead, with a cost that no such point is below.

@@ -9,16 +9,16 @@ from dctree._engine import lists, paths
 from dctree._engine.index import Edges, Index
 from dctree._engine.order import distinct
 from dctree._engine.scan import Scan
-from dctree._engine.spaces import Metric, space_for
-from dctree._workers import SERIAL, Workers
+from dctree._engine.space import Space
+from dctree._runtime.workers import SERIAL, Workers
 
 
 class Graph(NamedTuple):
     """All that the searches of a build find, by rank."""
 
     core: Floats
-    floor: Floats  # the core distance as the searches compare it
-    reach: Floats  # the least eps at which a core row is within eps, where below ``core``
+    reduced_core: Floats  # the core distance as the searches compare it
+    border: Floats  # the least eps at which a core row is within eps, where below ``core``
     anchor: Ints  # that core row
     edges: Edges
 
@@ -28,7 +28,7 @@ class Attachment(NamedTuple):
 
     twin: Ints  # a row at distance zero, or -1
     core: Floats
-    reach: Floats  # the least max(core[j], d(x, j) / alpha)
+    border: Floats  # the least max(core[j], d(x, j) / alpha)
     anchor: Ints  # that j
 
 
@@ -36,10 +36,9 @@ class Cloud:
     """The rows of a table as distinct weighted points in canonical order."""
 
     def __init__(
-        self, rows: Floats, metric: Metric, min_points: int, alpha: float, workers: Workers = SERIAL
+        self, rows: Floats, space: Space, min_points: int, alpha: float, workers: Workers = SERIAL
     ) -> None:
-        self.metric, self.min_points, self.alpha = metric, min_points, alpha
-        self.space = space_for(metric, rows)
+        self.space, self.min_points, self.alpha = space, min_points, alpha
         workers.suit(rows.size)
         coordinates = self.space.embed(rows)
         self.order, self._first, self._weight = distinct(coordinates, workers)
@@ -95,7 +94,7 @@ class Cloud:
         order = index.arrange(queries, workers)
         queries = queries.take(order, axis=0)
         near = index.neighbors(queries, max(self.min_points - 1, 1), workers)
-        floor = graph.floor[first]
+        floor = graph.reduced_core[first]
         copied = near.distance[:, 0] == 0
         offers = lists.price(near, floor, index.rank, False, workers)
         best = lists.confirm(offers, index, queries, floor, np.where(copied, 0, np.inf), workers)

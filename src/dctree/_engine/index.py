@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints, Longs, Mask
-from dctree._workers import Workers
+from dctree._runtime.workers import Workers
 
 
 class Neighbors(NamedTuple):

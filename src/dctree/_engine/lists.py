@@ -6,8 +6,8 @@ import numpy as np
 
 from dctree._arrays import Floats, Ints, Longs
 from dctree._engine.index import Cheapest, Index, Neighbors, Offers
-from dctree._jit import kernel, signed, unsigned32
-from dctree._workers import Workers
+from dctree._runtime.jit import kernel, signed, unsigned32
+from dctree._runtime.workers import Workers
 
 # Floats that are not negative compare as their bits do, and integers compare with no branch.
 INFINITY = int(np.float64(np.inf).view(np.int64))

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats, Ints, Longs
-from dctree._sorting import argsort, sort_keys
-from dctree._workers import Workers
+from dctree._runtime.sorting import argsort, sort_keys
+from dctree._runtime.workers import Workers
 
 
 class Distinct(NamedTuple):

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from dctree._arrays import Floats, Ints
 from dctree._engine.index import Index
 from dctree._engine.scan import Scan
-from dctree._engine.spaces import Norm, Space
-from dctree._workers import Workers
+from dctree._engine.space import Norm, Space
+from dctree._runtime.workers import Workers
 
 if TYPE_CHECKING:
-    from dctree._engine.kd_index import KDIndex
+    from dctree._engine.kd.index import KDIndex
 
 _loaded: set[Norm] = set()  # the norms whose k-d kernels this process has used
 
@@ -40,8 +40,8 @@ def index_for(space: Space, points: Floats, weight: Ints, workers: Workers) -> I
 
     @cache
     def kd_index() -> "KDIndex":
-        from dctree._engine import kd_tree
-        from dctree._engine.kd_index import KDIndex
+        from dctree._engine.kd import tree as kd_tree
+        from dctree._engine.kd.index import KDIndex
 
         return KDIndex(norm, kd_tree.build(points, workers), weight)
 
@@ -49,7 +49,7 @@ def index_for(space: Space, points: Floats, weight: Ints, workers: Workers) -> I
     if path == "scan":
         return Scan(space, points, weight)
     if path == "products" and norm is Norm.sqeuclidean:
-        from dctree._engine.product_index import ProductIndex
+        from dctree._engine.products.index import ProductIndex
 
         return ProductIndex(kd_index().tree, weight)
     _loaded.add(norm)

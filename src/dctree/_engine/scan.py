@@ -6,8 +6,8 @@ import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints, Longs, inverse
 from dctree._engine.index import Cheapest, Edges, Neighbors, Offers
-from dctree._engine.spaces import Space
-from dctree._workers import Workers
+from dctree._engine.space import Space
+from dctree._runtime.workers import Workers
 
 _BLOCK = 2**15  # distances computed at a time
 _PASSES = 8  # up to this many passes for a minimum are quicker than a partition

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dctree._arrays import Floats, Singles
-from dctree._jit import kernel
+from dctree._runtime.jit import kernel
 
 _EXTENT_EXPONENT = 45  # leaves room for sums of squares above, and for fine detail below
 _FARTHEST = 2.0**50

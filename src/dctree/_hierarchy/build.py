@@ -4,10 +4,10 @@ import numpy as np
 
 from dctree._arrays import Floats, Ints, Longs
 from dctree._hierarchy.nodes import Hierarchy
-from dctree._jit import helper, linear, prefetch
-from dctree._sorting import argsort, sort_keys
-from dctree._union_find import find
-from dctree._workers import SERIAL, Workers
+from dctree._runtime.jit import helper, linear, prefetch
+from dctree._runtime.sorting import argsort, sort_keys
+from dctree._runtime.union_find import find
+from dctree._runtime.workers import SERIAL, Workers
 
 # The columns of the table of binary merges. Merge e is node n + e, and leaves are below n.
 ABOVE, COUNT, INNER, LEAST = range(4)

@@ -6,7 +6,7 @@ import numpy as np
 
 from dctree._arrays import Floats, Ints, Longs, Mask
 from dctree._hierarchy.nodes import Hierarchy
-from dctree._jit import linear
+from dctree._runtime.jit import linear
 
 
 class Centers:

@@ -7,7 +7,7 @@ import numpy as np
 
 from dctree._arrays import Floats, Indices, Longs, Mask, without_repeats
 from dctree._hierarchy.nodes import Hierarchy, births, topmost
-from dctree._jit import linear
+from dctree._runtime.jit import linear
 
 
 class Condensed(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 from dctree._arrays import Floats, Ints, Longs
 from dctree._hierarchy.distances import Distances
 from dctree._hierarchy.nodes import Hierarchy
-from dctree._jit import helper, linear
+from dctree._runtime.jit import helper, linear
 
 
 def disco(tree: Hierarchy, distances: Distances, labels: Ints) -> float:

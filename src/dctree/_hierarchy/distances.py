@@ -7,9 +7,9 @@ import numpy as np
 from dctree._arrays import Floats, Indices, Ints, Longs, inverse
 from dctree._hierarchy.build import ABOVE, COUNT, merge
 from dctree._hierarchy.nodes import Hierarchy
-from dctree._jit import linear
-from dctree._sorting import argsort, sort_keys
-from dctree._workers import Workers
+from dctree._runtime.jit import linear
+from dctree._runtime.sorting import argsort, sort_keys
+from dctree._runtime.workers import Workers
 
 _BLOCK = 32
 

@@ -6,7 +6,7 @@ from dctree._arrays import Floats, Indices, Ints, Longs
 from dctree._hierarchy.condense import Condensed
 from dctree._hierarchy.distances import Distances
 from dctree._hierarchy.nodes import Hierarchy
-from dctree._jit import linear
+from dctree._runtime.jit import linear
 
 
 def membership(

@@ -5,9 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from dctree._arrays import Floats
-from dctree._drawing.palette import TRUNK
 from dctree._hierarchy.condense import leaves
 from dctree._plots.skeleton import LINE, Skeleton
+from dctree._view.palette import TRUNK
 
 _FEW_BRANCHES = 60  # more are drawn finer
 

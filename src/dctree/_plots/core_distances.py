@@ -5,10 +5,10 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 
 from dctree._axes import Axis
-from dctree._drawing.palette import PALETTE
 from dctree._plots.ruler import Ruler, cut_height
 from dctree._plots.style import note
 from dctree._row_tree import RowTree
+from dctree._view.palette import PALETTE
 from dctree.clustering import Clustering
 
 

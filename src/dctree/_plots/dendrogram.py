@@ -4,11 +4,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dctree._arrays import Floats, Longs, Mask
-from dctree._drawing import layout as layouts
-from dctree._drawing.branches import Branches, trace
 from dctree._plots.ruler import Ruler
 from dctree._plots.skeleton import Shape, Skeleton
 from dctree._plots.style import MUTED
+from dctree._view import layout as layouts
+from dctree._view.branches import Branches, trace
 
 _CONTEXT = 12  # the most tips that show for their size alone
 _MOST_CLUSTERS = 120

@@ -5,8 +5,6 @@ from collections.abc import Hashable
 from matplotlib.axes import Axes
 
 from dctree._checks import choice, whole
-from dctree._drawing.palette import PALETTE
-from dctree._drawing.scatter import title
 from dctree._plots import style
 from dctree._plots.barycenter import draw_barycenters
 from dctree._plots.core_distances import draw_core_distances
@@ -15,6 +13,8 @@ from dctree._plots.skeleton import Skeleton
 from dctree._plots.volume import draw_volumes
 from dctree._table.columns import listing
 from dctree._tree import Tree
+from dctree._view.palette import PALETTE
+from dctree._view.scatter import title
 from dctree.clustering import Clustering
 
 

@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dctree._arrays import Mask
-from dctree._drawing.colours import colours_of
-from dctree._drawing.palette import NOISE, PALETTE
-from dctree._drawing.scatter import Scatter
 from dctree._hierarchy.nodes import paint
 from dctree._plots import style
+from dctree._view.colours import colours_of
+from dctree._view.palette import NOISE, PALETTE
+from dctree._view.scatter import Scatter
 from dctree.clustering import Clustering
 
 _MOST_VECTORS = 5000  # more points are a bitmap inside a PDF or an SVG

@@ -9,12 +9,12 @@ from matplotlib.collections import LineCollection, PolyCollection
 
 from dctree._arrays import Floats, Longs
 from dctree._axes import Axis
-from dctree._drawing.branches import condense_within
-from dctree._drawing.colours import colours_of
-from dctree._drawing.palette import PALETTE, TRUNK
 from dctree._hierarchy.condense import lifespans
 from dctree._hierarchy.nodes import births, paint
 from dctree._plots.ruler import Ruler, cut_height
+from dctree._view.branches import condense_within
+from dctree._view.colours import colours_of
+from dctree._view.palette import PALETTE, TRUNK
 from dctree.clustering import Clustering
 
 _MOST_BRANCHES = 600

@@ -6,8 +6,8 @@ import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from dctree._drawing.colours import colours_of
-from dctree._drawing.palette import PALETTE
+from dctree._view.colours import colours_of
+from dctree._view.palette import PALETTE
 from dctree.clustering import Clustering
 
 MUTED = "#737b89"

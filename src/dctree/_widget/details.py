@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from dctree._arrays import Floats, Indices
-from dctree._drawing.scatter import Scatter, title
 from dctree._table.columns import LABELS
 from dctree._table.explain import contrast, is_ordered
 from dctree._tree import Tree
+from dctree._view.scatter import Scatter, title
 from dctree.clustering import Clustering
 
 _ROW_VALUES = 10

@@ -7,9 +7,9 @@ import numpy as np
 
 from dctree._arrays import Indices, Longs
 from dctree._checks import choice, whole
-from dctree._drawing.colours import assign_colours, colours_of, keep_colours
-from dctree._drawing.palette import PALETTE
 from dctree._tree import Tree
+from dctree._view.colours import assign_colours, colours_of, keep_colours
+from dctree._view.palette import PALETTE
 from dctree._widget.kinds import kind_of
 from dctree.clustering import Clustering, Rule
 

@@ -6,9 +6,9 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import numpy as np
 
 from dctree._arrays import Floats, Longs
-from dctree._drawing import layout as layouts
-from dctree._drawing.palette import NOISE, PALETTE, TRUNK
-from dctree._drawing.scatter import Scatter
+from dctree._view import layout as layouts
+from dctree._view.palette import NOISE, PALETTE, TRUNK
+from dctree._view.scatter import Scatter
 from dctree._widget.editor import Editor
 from dctree._widget.scene import Scene
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dctree._arrays import Floats
-from dctree._drawing.palette import PALETTE
-from dctree._drawing.scatter import Coordinate, Scatter
 from dctree._hierarchy.cuts import cut
+from dctree._view.palette import PALETTE
+from dctree._view.scatter import Coordinate, Scatter
 from dctree._widget.editor import Editor
 from dctree._widget.scene import Scene
 

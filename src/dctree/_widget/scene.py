@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats, Longs, Mask
-from dctree._drawing.branches import condense_within, hosts, trace
 from dctree._hierarchy.nodes import births
+from dctree._view.branches import condense_within, hosts, trace
 from dctree._widget.editor import Editor
 
 MAX_BRANCHES = 20_000  # keeps the synced state small

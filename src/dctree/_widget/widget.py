@@ -11,8 +11,8 @@ import anywidget
 import traitlets
 
 from dctree._checks import whole
-from dctree._drawing.scatter import Scatter
 from dctree._tree import Tree
+from dctree._view.scatter import Scatter
 from dctree._widget import details, page, protocol
 from dctree._widget.editor import Editor
 from dctree._widget.keeper import Keeper

@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats, Ints
-from dctree._engine import lanes
 from dctree._engine.index import Neighbors
-from dctree._engine.kd_walk import (
+from dctree._engine.kd.walk import (
     NO_PRICES,
     Packet,
     Prices,
@@ -21,7 +20,9 @@ from dctree._engine.kd_walk import (
     distance,
     new_packet,
 )
-from dctree._engine.lanes import (
+from dctree._runtime import lanes
+from dctree._runtime.jit import helper, kernel, unsigned, unsigned32
+from dctree._runtime.lanes import (
     WIDTH,
     Lanes,
     bits,
@@ -32,7 +33,6 @@ from dctree._engine.lanes import (
     store,
     where,
 )
-from dctree._jit import helper, kernel, unsigned, unsigned32
 
 _ROUGH_STEPS = 4
 

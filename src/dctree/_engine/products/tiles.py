@@ -10,9 +10,9 @@ import numpy as np
 
 from dctree._arrays import Floats, Ints, Singles
 from dctree._engine.index import Edges
-from dctree._engine.lanes import WIDTH, Lanes, bits, load, lowest, maximum, spread
 from dctree._engine.sketch import sketch
-from dctree._jit import helper, kernel, signed
+from dctree._runtime.jit import helper, kernel, signed
+from dctree._runtime.lanes import WIDTH, Lanes, bits, load, lowest, maximum, spread
 
 
 class Block(NamedTuple):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dctree._arrays import Floats, Ints, Longs, without_repeats
-from dctree._workers import Workers
+from dctree._runtime.workers import Workers
 
 _SMALL = 2**12
 _SHARED = 2**16

@@ -5,12 +5,12 @@ distance, and the same between points on the unit sphere for cosine and haversin
 """
 
 from collections.abc import Callable
-from enum import IntEnum
 from typing import Any
 
 import numpy as np
 
 from dctree._arrays import Floats
+from dctree._engine.space import Norm, Space
 
 Metric = str | Callable[[Floats, Floats], float]
 
@@ -23,33 +23,6 @@ _FARTHEST = 2.0**500
 _WIDEST_SPREAD = 2.0**850
 
 _STANDARDISED, _WHITENED = ("seuclidean", "se", "s"), ("mahalanobis", "mahal", "mah")
-
-
-class Norm(IntEnum):
-    """How coordinate differences add up to a reduced distance. The names are SciPy's."""
-
-    sqeuclidean = 0
-    cityblock = 1
-    chebyshev = 2
-
-
-class Space:
-    """The base of all metrics. ``norm`` is set where a search can prune by coordinates."""
-
-    norm: Norm | None = None
-
-    def embed(self, rows: Floats) -> Floats:
-        """Return the coordinates of ``rows``."""
-        return rows
-
-    def pairwise(self, a: Floats, b: Floats) -> Floats:
-        """Return the reduced distance, never -0.0, from each of ``a`` to each of ``b``."""
-        assert self.norm is not None
-        return _cdist(a, b, self.norm.name)
-
-    def distance(self, reduced: Floats) -> Floats:
-        """Return the real distances that ``reduced`` stands for."""
-        return reduced
 
 
 class Normed(Space):

@@ -3,14 +3,16 @@
 import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints
-from dctree._engine import boruvka, kd_cheapest, kd_tree
+from dctree._engine import boruvka
 from dctree._engine.index import Cheapest, Edges, Neighbors, Offers
-from dctree._engine.kd_nearest import nearest
-from dctree._engine.kd_tree import KDTree
-from dctree._engine.kd_walk import Prices, survey
-from dctree._engine.lanes import WIDTH
-from dctree._engine.spaces import Norm
-from dctree._workers import Workers
+from dctree._engine.kd import cheapest as kd_cheapest
+from dctree._engine.kd import tree as kd_tree
+from dctree._engine.kd.nearest import nearest
+from dctree._engine.kd.tree import KDTree
+from dctree._engine.kd.walk import Prices, survey
+from dctree._engine.space import Norm
+from dctree._runtime.lanes import WIDTH
+from dctree._runtime.workers import Workers
 
 _SPARE = 3  # neighbours listed beyond min_points, which settle most edges without a search
 _MOST_LISTED = 24

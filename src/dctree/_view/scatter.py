@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats, Indices
-from dctree._drawing.sample import sample
 from dctree._table.columns import LABELS, holds_numbers, listing
 from dctree._table.frames import as_floats
 from dctree._tree import Tree
+from dctree._view.sample import sample
 
 _PCA_CELLS = 2_000_000  # the directions are fitted to about this many values
 _FLATTEST = 4  # a plot with one side more than this times the other is stretched instead

@@ -3,10 +3,9 @@
 import numpy as np
 
 from dctree._arrays import Floats, Ints, Singles
-from dctree._engine import lanes
 from dctree._engine.index import Cheapest
-from dctree._engine.kd_tree import CHILD, START, STOP
-from dctree._engine.kd_walk import (
+from dctree._engine.kd.tree import CHILD, START, STOP
+from dctree._engine.kd.walk import (
     Packet,
     Prices,
     Terrain,
@@ -16,8 +15,9 @@ from dctree._engine.kd_walk import (
     new_packet,
     power_of,
 )
-from dctree._engine.lanes import WIDTH, bits, load, maximum, minimum, splat, store, where
-from dctree._jit import helper, kernel, unsigned
+from dctree._runtime import lanes
+from dctree._runtime.jit import helper, kernel, unsigned
+from dctree._runtime.lanes import WIDTH, bits, load, maximum, minimum, splat, store, where
 
 _UNDERFLOW = 2.0**-900  # smaller costs may have lost too many digits to reason with
 

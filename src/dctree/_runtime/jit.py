@@ -14,7 +14,7 @@ from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import numpy as np
 
-from dctree._workers import aside
+from dctree._runtime.workers import aside
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -119,7 +119,7 @@ def _dispatcher(function: Callable[P, R]) -> Callable[P, R]:
 
 @functools.cache
 def _define_prefetch() -> None:
-    from dctree import _prefetch
+    from dctree._runtime import prefetch as _prefetch
 
     _prefetch.define(prefetch)
 
@@ -140,7 +140,7 @@ def _sparing() -> Iterator[None]:
 
 @functools.cache
 def _source_digest() -> str:
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
     return hashlib.sha256(b"".join(sources)).hexdigest()
 
 

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from dctree._arrays import Indices, Longs
-from dctree._drawing.palette import PALETTE
+from dctree._view.palette import PALETTE
 from dctree.clustering import Clustering
 
 _kept: WeakKeyDictionary[Clustering, Longs] = WeakKeyDictionary()

@@ -1,7 +1,7 @@
 """Disjoint sets in one array: ``link[i]`` is a member nearer the root, or negative at a root."""
 
 from dctree._arrays import Ints
-from dctree._jit import helper
+from dctree._runtime.jit import helper
 
 
 @helper

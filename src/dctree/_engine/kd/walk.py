@@ -10,9 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats, Ints, Singles
-from dctree._engine import lanes
-from dctree._engine.kd_tree import AXIS, CHILD, START, STOP, KDTree
-from dctree._engine.lanes import (
+from dctree._engine.kd.tree import AXIS, CHILD, START, STOP, KDTree
+from dctree._engine.sketch import scale_for, sketch
+from dctree._engine.space import Norm
+from dctree._runtime import lanes
+from dctree._runtime.jit import helper, signed, unsigned, unsigned32
+from dctree._runtime.lanes import (
     WIDTH,
     Lanes,
     bits,
@@ -26,9 +29,6 @@ from dctree._engine.lanes import (
     store,
     where,
 )
-from dctree._engine.sketch import scale_for, sketch
-from dctree._engine.spaces import Norm
-from dctree._jit import helper, signed, unsigned, unsigned32
 
 # A norm is passed as a tuple of its number's length. That is a type, so each compiles apart.
 _Norm = tuple[int, ...]

@@ -9,12 +9,14 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from dctree._arrays import Floats, Indices, Ints
-from dctree._engine import boruvka, kd_tree, tiles
+from dctree._engine import boruvka
 from dctree._engine.index import Cheapest, Edges, Neighbors, Offers
-from dctree._engine.kd_tree import KDTree
+from dctree._engine.kd import tree as kd_tree
+from dctree._engine.kd.tree import KDTree
+from dctree._engine.products import tiles
+from dctree._engine.products.tiles import Block, Lists
 from dctree._engine.sketch import scale_for
-from dctree._engine.tiles import Block, Lists
-from dctree._workers import Workers
+from dctree._runtime.workers import Workers
 
 _SPARE = 3
 _MOST_LISTED = 128

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats, Ints
-from dctree._engine.lanes import WIDTH, load, maximum, minimum, store
-from dctree._jit import helper, kernel, signed, unsigned
-from dctree._workers import Workers
+from dctree._runtime.jit import helper, kernel, signed, unsigned
+from dctree._runtime.lanes import WIDTH, load, maximum, minimum, store
+from dctree._runtime.workers import Workers
 
 LEAF = 16
 _SNAPPED = 2**11  # in larger nodes, one packet that straddles the border hardly counts

@@ -1,0 +1,1 @@
+"""The search of a k-d tree, for points with few effective dimensions."""

@@ -1,0 +1,1 @@
+"""What kernels run on: compilation, SIMD lanes, threads, BLAS and sorting."""

@@ -6,6 +6,7 @@ from sklearn.datasets import make_moons
 from sklearn.metrics import adjusted_rand_score
 
 from dctree import DCTree
+from dctree._public import inner
 from inputs import SHAPES, blobs, col, shared_table
 
 
@@ -214,8 +215,8 @@ def test_row_order_and_scale_change_nothing(shape):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_default_clusters_lie_on_the_default_branches(shape):
     tree = DCTree(shape(1500))
-    branches = tree._condensed(tree._default_size)
-    assert (branches.holding(tree.hdbscan()._nodes) >= 0).all()
+    branches = inner(tree).condensed(inner(tree).default_size)
+    assert (branches.holding(inner(tree.hdbscan()).nodes) >= 0).all()
 
 
 def test_options_apply_without_a_size():

@@ -1,5 +1,6 @@
 """The manual's examples run, its links lead somewhere, and its reference is complete."""
 
+import importlib.metadata
 import inspect
 import os
 import re
@@ -99,6 +100,10 @@ def test_the_reference_has_every_export(name):
     if inspect.isclass(export):
         shared = ["Every tree"] if name.endswith("Tree") else []
         assert members(export) - reference(name, *shared) == set()
+
+
+def test_the_version_is_that_of_the_installed_package():
+    assert dctree.__version__ == importlib.metadata.version("dctree")
 
 
 def test_the_reference_has_the_accessor():

@@ -102,8 +102,8 @@ def test_plateaus_and_thin_or_large_grids(shape):
     hierarchy, cells = components.grid_hierarchy(heights, np.arange(heights.size) % 3)
     for level in np.unique(heights):
         labels = np.full(heights.size, -1)
-        for node in cut(hierarchy, level):
-            labels[cells[hierarchy.start[node] :][: hierarchy.count[node]]] = node
+        for node in cut(hierarchy, level, 0):
+            labels[cells[hierarchy.start[node] :][: hierarchy.span[node]]] = node
         assert oracle.same_partition(labels, regions(heights <= level))
 
 

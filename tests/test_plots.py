@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import pickle
 import subprocess
 import sys
 
@@ -191,6 +192,23 @@ def test_colours_follow_the_widget(frame):
     tree.widget.selected = tree.widget.selected[1:]
     assert {*PALETTE} & {*dots(tree.widget.clustering.plot())} == {*PALETTE[1:3]}
     assert {*PALETTE} & {*dots(tree.select(tree.widget.selected).plot())} == {*PALETTE[:2]}
+
+
+def test_a_widget_does_not_recolour_a_clustering_that_it_is_given(frame):
+    tree = frame.dc.tree()
+    tree.widget.clustering = whole = tree.dbscan(1)
+    part = tree.select(whole.nodes[1:])
+    before = {*dots(part.plot())}
+    tree.widget.clustering = part
+    assert {*dots(part.plot())} == before
+
+
+def test_colours_survive_an_edit_and_a_pickle(frame):
+    tree = frame.dc.tree()
+    tree.widget.clustering = tree.dbscan(1)
+    tree.widget.selected = tree.widget.selected[1:]
+    loaded = pickle.loads(pickle.dumps(tree.widget.clustering.rename({0: "a"}).fill_noise()))
+    assert {*PALETTE} & {*dots(loaded.plot())} == {*PALETTE[1:3]}
 
 
 def test_plotting_loads_no_widget():

@@ -105,8 +105,8 @@ def test_holds_no_other_column_no_dropped_row_and_no_widget(build):
 @pytest.mark.parametrize("make", [DCTree, lambda table: DCTree(table).hdbscan()])
 def test_an_unknown_format_is_refused(make):
     thing = make(TABLE)
-    with pytest.raises(ValueError, match=r"format 2.*reads format 1\. Upgrade"):
-        object.__new__(type(thing)).__setstate__(thing.__getstate__() | {"format": 2})
+    with pytest.raises(ValueError, match=r"format 3.*reads formats 1 to 2\. Upgrade"):
+        object.__new__(type(thing)).__setstate__(thing.__getstate__() | {"format": 3})
 
 
 SAVED = pickle.loads((FORMAT_1.parent / "format-1-results.pickle").read_bytes())
@@ -128,3 +128,11 @@ def test_format_1_gives_the_results_that_were_saved_with_it(name):
         if case["predicted"] is not None:
             np.testing.assert_array_equal(found.predict(SAVED["new"]).fillna(-2), case["predicted"])
         assert eval(found.to_code(), {"tree": found.tree}).names.equals(found.names)
+
+
+def test_nodes_of_format_1_and_of_today():
+    tree, grid = (SAVED["cases"][name]["clustering"].tree for name in ("default", "grid modes"))
+    assert SAVED["nodes"] == [tree.root, tree[3], tree.node([30, 20], 30), grid.root]
+    tree, nodes = pickle.loads(pickle.dumps((tree, SAVED["nodes"][:3])))
+    assert nodes == [tree.root, tree[3], tree.node([30, 20], 30)]
+    assert tree.select(nodes[2]).nodes == nodes[2:]

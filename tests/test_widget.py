@@ -14,6 +14,7 @@ from traitlets import TraitError
 
 from browser.tables import INJECTION, node_ids, towns, tree_of
 from dctree import DCTree, DCTreeWidget, LevelSetTree
+from dctree._public import inner
 from dctree._widget.kinds import kind_of
 
 TREE = tree_of(towns())
@@ -146,7 +147,7 @@ def test_gestures_equal_their_python_counterparts(widget):
     assert widget.labels.equals(named.fill_noise().labels)
     send(widget, {"kind": "fill", "on": False})
     assert widget.labels.equals(named.labels)
-    send(widget, {"kind": "rule", "name": "k", "k": 3})
+    send(widget, {"kind": "method", "name": "k", "k": 3})
     assert widget.labels.equals(TREE.k_median(3).labels)
 
 
@@ -186,7 +187,7 @@ def test_a_repeated_edit_is_applied_once(widget):
 def test_a_failed_edit_is_reported_and_changes_nothing(widget):
     state = widget._selection
     assert "is taken" in send(widget, {"kind": "rename", "node": IDS["ash"], "name": "Noise"})
-    assert "k is 9,999" in send(widget, {"kind": "rule", "name": "k", "k": 9999})
+    assert "k is 9,999" in send(widget, {"kind": "method", "name": "k", "k": 9999})
     assert widget._selection == state
     widget.observe(lambda _: 1 / 0, "labels")
     assert send(widget, select("twins")).startswith("ZeroDivisionError")
@@ -230,12 +231,12 @@ def edits_of(tree):
         return st.builds(dict, kind=st.just(kind), **fields)
 
     nodes = st.sampled_from(tree.branches(2).index.tolist() + list(range(5)))
-    rules = st.sampled_from(list(kind_of(tree).rules))
+    methods = st.sampled_from(list(kind_of(inner(tree)).methods))
     return st.one_of(
         edit("select", nodes=st.lists(nodes, min_size=1, max_size=2)),
         edit("deselect", node=nodes),
-        edit("cut", height=st.sampled_from(np.unique(tree._hierarchy.height).tolist())),
-        edit("rule", name=rules, k=st.integers(1, 6)),
+        edit("cut", height=st.sampled_from(np.unique(inner(tree).hierarchy.height).tolist())),
+        edit("method", name=methods, k=st.integers(1, 6)),
         edit("resize", size=st.integers(2, 30)),
         edit("fill", on=st.booleans()),
         edit("rename", name=st.sampled_from(["", "a", "Cluster 0", INJECTION])),

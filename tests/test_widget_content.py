@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 
 from browser.tables import INJECTION, MARKUP, node_ids, towns, tree_of
 from dctree import DCTree, DCTreeWidget
+from dctree._public import inner
 from dctree._view import sample, scatter
 from dctree._view.branches import trace
 from dctree._widget import page, scene
@@ -48,14 +49,14 @@ def test_awkward_trees_give_a_state_that_json_can_hold(rows, options):
     if options.get("metric") != "precomputed":
         answers.append(widget._look_up("explain", {"node": tree.root.id, "against": "rest"}))
     json.dumps([widget.get_state(), answers], allow_nan=False, default=bytes.hex)
-    assert widget._branches["floor"] < widget._branches["rootBirth"]
+    assert widget._branches["bottom"] < widget._branches["rootBirth"]
     assert np.isfinite(widget._points.x.shares + widget._points.y.shares).all()
     assert "nan" not in widget._repr_mimebundle_()[0]["image/svg+xml"]
 
 
 def test_a_thinned_outline_is_close_to_the_rows_that_remain():
     tree = DCTree(np.random.default_rng(0).normal(size=(4000, 2)))
-    branches = trace(tree._condensed(100), tree._hierarchy.height, tree._size)
+    branches = trace(inner(tree).hierarchy, inner(tree).condensed(100))
     heights = np.geomspace(0.03, 1, 25)
     exact = [
         (tree.dbscan(h, border=False, min_cluster_size=100).labels >= 0).sum() for h in heights
@@ -89,7 +90,7 @@ def test_a_sample_keeps_small_clusters(monkeypatch):
     rng = np.random.default_rng(0)
     tree = DCTree(np.r_[rng.normal(size=(5000, 2)), rng.normal(40, 0.1, (30, 2))])
     speck = tree.node([40, 40], 30)
-    drawn = tree._order[DCTreeWidget(tree, tree.select([speck]))._points.slots]
+    drawn = inner(tree).rows.position[DCTreeWidget(tree, tree.select([speck]))._points.slots]
     assert len(drawn) == 500
     assert np.isin(speck.leaves, drawn).all()
 

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
+from dctree._model.colours import N_COLOURS, assign_colours
 from dctree._view.branches import Branches
-from dctree._view.colours import assign_colours
 from dctree._view.layout import place, unfold
 from dctree._view.palette import NOISE, PALETTE
 from dctree._widget.protocol import pack
@@ -48,6 +48,10 @@ def test_layout(example):
 def test_colours(example):
     start, size = np.array(example["start"]), np.array(example["size"])
     assert assign_colours(start, size, dict(example["previous"])).tolist() == example["colours"]
+
+
+def test_the_palette_has_every_colour_that_is_assigned():
+    assert len(PALETTE) == N_COLOURS
 
 
 def test_neighbours_in_the_tree_never_get_one_colour():

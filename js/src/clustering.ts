@@ -23,7 +23,7 @@ export interface Cluster {
 
 type Settings = Pick<
   Selection,
-  "rule" | "cut" | "filled" | "minSize" | "note" | "code" | "canUndo" | "canRedo"
+  "origin" | "cut" | "filled" | "minSize" | "note" | "code" | "canUndo" | "canRedo"
 >;
 
 export interface Clustering extends Settings {
@@ -82,7 +82,7 @@ export function preview(before: Clustering, edit: Edit, tree: Tree, about: About
       clusters: sorted.map((cluster, label) => ({ ...cluster, label, colour: colours[label] })),
       joined: null,
       isPreview: true,
-      rule: cut === null ? "hand" : "cut",
+      origin: cut === null ? "hand" : "cut",
       cut,
       filled: before.filled && cut === null,
       note: "",

@@ -1,4 +1,4 @@
-/** Colours that survive edits. `dctree/_view/colours.py` does the same. */
+/** Colours that survive edits. `dctree/_model/colours.py` does the same. */
 import { minIndex, range } from "d3-array";
 
 export interface Slots {

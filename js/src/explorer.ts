@@ -213,7 +213,7 @@ function foldsFor(state: State): Folds {
   return unfoldAround(state.tree, rootOf(state), wanted, state.columns);
 }
 
-/** Whether a rule or Python selected branches out of sight. Gestures leave the picture still. */
+/** Whether a method or Python selected branches out of sight. Gestures leave the picture still. */
 function hidesNewClusters(before: State, next: State): boolean {
   const { clustering, folds } = next;
   if (clustering === before.clustering || clustering.isPreview || before.clustering.isPreview)

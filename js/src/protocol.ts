@@ -33,7 +33,7 @@ export interface Axis {
   logValues: boolean;
 }
 
-export interface Rule {
+export interface Method {
   name: string;
   title: string;
   takesK: boolean;
@@ -46,7 +46,7 @@ export interface About {
   hints: string[];
   palette: string[];
   axes: Axis[];
-  rules: Rule[];
+  methods: Method[];
   /** The least that the minimum size may be. */
   leastSize: number;
   /** The titles of what the scatter can show. */
@@ -56,7 +56,7 @@ export interface About {
 /** The condensed tree, in preorder. */
 export interface Branches {
   /** Heights below this one, such as the zero of repeated rows, are drawn at it. */
-  floor: number;
+  bottom: number;
   rootBirth: number;
   id: Numbers;
   parent: Numbers;
@@ -80,7 +80,8 @@ export interface Selection {
   names: Record<number, string>;
   /** For each point of the scatter, its label plus one. Empty when the nodes tell it all. */
   joined: Numbers;
-  rule: string;
+  /** "hand", "cut", "code" or the name of a method. */
+  origin: string;
   cut: number | null;
   filled: boolean;
   minSize: number;
@@ -122,7 +123,7 @@ export type Edit =
   | { kind: "select"; nodes: number[] }
   | { kind: "deselect"; node: number }
   | { kind: "cut"; height: number }
-  | { kind: "rule"; name: string; k: number }
+  | { kind: "method"; name: string; k: number }
   | { kind: "resize"; size: number }
   | { kind: "fill"; on: boolean }
   | { kind: "rename"; node: number; name: string }

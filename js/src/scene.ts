@@ -38,7 +38,7 @@ export class Profiles {
     axis: Axis,
     height: number,
   ) {
-    const low = Math.max(root.lowest, tree.floor);
+    const low = Math.max(root.lowest, tree.bottom);
     const heights = [root.birth, root.parent ? root.birth : knee(root), low];
     this.ruler = makeRuler(axis, heights, [MARGIN.top, height - MARGIN.bottom]);
     this.ys = range(this.ruler.top, this.ruler.bottom + STEP, STEP);

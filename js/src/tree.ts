@@ -23,7 +23,7 @@ export interface Branch {
 export interface Tree {
   branches: Branch[];
   byId: Map<number, Branch>;
-  floor: number;
+  bottom: number;
 }
 
 export function growTree(wire: Branches): Tree {
@@ -56,7 +56,7 @@ export function growTree(wire: Branches): Tree {
     parent.lowest = Math.min(parent.lowest, lowest);
   }
   const byId = new Map(branches.map((branch) => [branch.id, branch]));
-  return { branches, byId, floor: wire.floor };
+  return { branches, byId, bottom: wire.bottom };
 }
 
 /** Whether `inner` is `outer` or one of its descendants. */

@@ -6,7 +6,7 @@ const { parent, start, taper, heights, sizes } = fixture.branches;
 
 /** The tree of the shared fixture. Branch `b` has the id `100 + b`. */
 export const tree = growTree({
-  floor: 1,
+  bottom: 1,
   rootBirth: 20,
   id: Uint32Array.from(parent, (_, index) => 100 + index),
   parent: Int32Array.from(parent),
@@ -31,7 +31,7 @@ export const about: About = {
   hints: [],
   palette: new Array(10).fill("#000000"),
   axes: [eps],
-  rules: [],
+  methods: [],
   leastSize: 2,
   coordinates: [],
 };

@@ -9,7 +9,7 @@ const nothing: Clustering = {
   clusters: [],
   joined: null,
   isPreview: false,
-  rule: "hand",
+  origin: "hand",
   cut: null,
   filled: false,
   minSize: 5,

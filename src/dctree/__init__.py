@@ -15,14 +15,16 @@ from dctree.tree import DCTree
 
 if TYPE_CHECKING:
     from dctree import sklearn as sklearn
-    from dctree._widget import DCTreeWidget
+    from dctree.widget import DCTreeWidget
 
 __all__ = ["Clustering", "DCTree", "DCTreeWidget", "LevelSetTree", "Node", "reachability_distances"]
+
+__version__ = "0.1.0"
 
 
 def __getattr__(name: str) -> Any:
     if name == "DCTreeWidget":  # anywidget is slow to import
-        from dctree._widget import DCTreeWidget
+        from dctree.widget import DCTreeWidget
 
         return DCTreeWidget
     if name == "sklearn":  # scikit-learn is optional

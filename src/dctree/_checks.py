@@ -22,6 +22,18 @@ def whole(name: str, value: Any, least: int = 1) -> int:
     return int(value)
 
 
+def part_count(name: str, value: Any, n: int) -> int:
+    """Return ``value`` as a number of parts that ``n`` rows can form."""
+    if whole(name, value) > n:
+        raise ValueError(f"{name} is {value:,}, but the tree has only {n:,} rows.")
+    return int(value)
+
+
+def optional_whole(name: str, value: Any, least: int = 1) -> int | None:
+    """Return ``None``, or ``value`` as an int of at least ``least``."""
+    return None if value is None else whole(name, value, least)
+
+
 def number(name: str, value: Any, least: float = 0.0, most: float = math.inf) -> float:
     """Return ``value`` as a float from ``least`` to ``most``."""
     real = isinstance(value, numbers.Real) and not isinstance(value, bool)

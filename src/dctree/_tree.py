@@ -1,75 +1,54 @@
 """What every kind of tree shares: nodes, level sets, selection by hand and display."""
 
-import math
-from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self, overload
+from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
 import numpy as np
 import pandas as pd
 
-from dctree import _anchors
-from dctree._arrays import Floats, Indices, Ints, Longs, Mask, inverse
-from dctree._axes import Axis
-from dctree._checks import choice, number, whole
-from dctree._code import call_code
-from dctree._engine.cloud import Cloud
-from dctree._hierarchy.condense import Condensed, condense
-from dctree._hierarchy.cuts import cut
-from dctree._hierarchy.nodes import Hierarchy, topmost
-from dctree._outline import outline
-from dctree._runtime.workers import Workers
-from dctree._table.columns import listing
-from dctree._table.table import Table
-from dctree.clustering import Clustering, Rule
+from dctree._checks import number, optional_whole, whole
+from dctree._model import anchors, edits
+from dctree._model.labelling import label_rows
+from dctree._model.model import Model
+from dctree._model.selection import Selection
+from dctree._public import Public, inner
+from dctree._select.by_hand import by_hand
+from dctree._select.cuts import level_set
+from dctree._view.text import tree_text
+from dctree.clustering import Clustering
 from dctree.node import Node
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from dctree._row_tree import RowTree
-    from dctree._widget import DCTreeWidget
+    from dctree.widget import DCTreeWidget
+
+M = TypeVar("M", bound=Model)
 
 
-class Tree(ABC):
-    """A hierarchy over the rows of a table.
-
-    Inside the package a node is its number in ``_hierarchy``, and a row is its *slot*: its place
-    in ``_order``, where the rows of each node are consecutive. Users see ids and positions.
-    The engine knows a row by its *rank* in canonical order.
-    """
-
-    _table: Table
-    _cloud: Cloud
-    _hierarchy: Hierarchy
-    _ranks: Ints  # the rank of the row in each slot
-    _order: Ints  # the position of the row in each slot
-    _start: Ints  # each node's first slot
-    _size: Ints  # each node's number of rows
-    _level_name: str  # what ``_levels`` measures
-    _n_jobs: int | None = None
-    _progress: bool | None = None
+class Tree(Public[M]):
+    """The members that a ``DCTree`` and a ``LevelSetTree`` have in common."""
 
     @property
     def n(self) -> int:
         """The number of rows of the input, those left out included."""
-        return len(self._table.index)
+        return self._inner.rows.n_input
 
     @property
     def columns(self) -> list[Hashable]:
         """The columns that make up the distance."""
-        return list(self._table.columns)
+        return list(self._inner.table.columns)
 
     @property
     def index(self) -> "pd.Index[Any]":
         """The index of the input."""
-        return self._table.index.copy()
+        return self._inner.table.index.copy()
 
     @property
     def scale(self) -> str | None:
         """How the columns were scaled."""
-        return self._table.scale
+        return self._inner.table.scale
 
     @property
     def root(self) -> Node:
@@ -82,7 +61,7 @@ class Tree(ABC):
     def __getitem__(self, ids: Iterable[int]) -> list[Node]: ...
     def __getitem__(self, ids: Any) -> Node | list[Node]:
         """Return the node with an id, or a list of the nodes with several."""
-        nodes = [Node(self, node) for node in self._nodes(ids).tolist()]
+        nodes = [Node(self, node) for node in self._inner.nodes(ids).tolist()]
         return nodes if pd.api.types.is_list_like(ids) else nodes[0]
 
     def node(
@@ -118,8 +97,11 @@ class Tree(ABC):
         >>> DCTree({"x": [0, 1, 2, 10, 11]}, min_points=2).node({"x": 9}, 2).leaves
         array([3, 4])
         """
-        cells = None if cells is None else whole("cells", cells)
-        return _anchors.find(self, near, whole("size", size), row, cells)
+        model, size, cells = self._inner, whole("size", size), optional_whole("cells", cells)
+        if (near is None) == (row is None):
+            raise ValueError("Give either near, a value for each column, or row, an index label.")
+        leaf = anchors.leaf_near(model, near) if row is None else anchors.leaf_labelled(model, row)
+        return Node(self, *anchors.find(model, leaf, size, cells))
 
     def select(self, nodes: Any, *, eps: float | None = None, border: bool = True) -> Clustering:
         """Make a clustering by hand.
@@ -140,26 +122,21 @@ class Tree(ABC):
         >>> tree.select({"low": tree.root.children[0]}).names.tolist()
         ['low', 'low', 'low', 'Noise', 'Noise']
         """
-        given = nodes.values() if isinstance(nodes, Mapping) else nodes
+        model, given = self._inner, nodes.values() if isinstance(nodes, Mapping) else nodes
         picks = list(given) if pd.api.types.is_list_like(given) else [given]
-        if any(isinstance(pick, Node) and pick._tree is not self for pick in picks):
+        if any(isinstance(pick, Node) and inner(pick).model is not model for pick in picks):
             raise ValueError(
                 "A node belongs to another tree. tree.node(near, size) finds its like."
             )
-        chosen = self._nodes([pick.id if isinstance(pick, Node) else pick for pick in picks])
-        chosen = _anchors.untangle(self, chosen, [getattr(pick, "_anchor", None) for pick in picks])
-        rising = np.sort(chosen)
-        if not (free := topmost(self._hierarchy, rising)).all():
-            outer, inner = self._ids(rising[free.argmin() - 1 :][:2])
-            raise ValueError(
-                f"Nodes {outer} and {inner} overlap: the first holds every row of the second. "
-                "Select one of them."
-            )
-        if eps is not None:
-            self._of_rows("eps")
-        rule = Rule() if eps is None else Rule(number("eps", eps), bool(border))
-        names = dict(zip(chosen.tolist(), nodes, strict=True)) if isinstance(nodes, Mapping) else {}
-        return Clustering(self, chosen, rule, names)
+        chosen = model.nodes([pick.id if isinstance(pick, Node) else pick for pick in picks])
+        found_by = [inner(pick).anchor if isinstance(pick, Node) else None for pick in picks]
+        chosen = anchors.untangle(model, chosen, found_by)
+        selection = by_hand(
+            model, chosen, None if eps is None else number("eps", eps), bool(border)
+        )
+        if isinstance(nodes, Mapping):
+            selection = edits.rename(selection, dict(zip(chosen.tolist(), nodes, strict=True)))
+        return self._clustering(selection)
 
     def level_set(
         self,
@@ -188,17 +165,12 @@ class Tree(ABC):
         """
         if (density is None) == (mass is None):
             raise ValueError("Give either density, a level, or mass, a share of the rows.")
-        size = None if min_cluster_size is None else whole("min_cluster_size", min_cluster_size)
+        size = optional_whole("min_cluster_size", min_cluster_size)
         if mass is None:
-            height = self._height_at(density := number("density", density))
+            density = number("density", density)
         else:
-            # Rounding must not make 7% of 100 rows 8 of them.
-            rows = math.ceil((mass := number("mass", mass, 0, 1)) * len(self._order) * (1 - 1e-14))
-            height = float(self._row_heights[rows - 1]) if rows else -math.inf
-        nodes = cut(self._hierarchy, height)
-        call = call_code("level_set", density=density, mass=mass, min_cluster_size=size)
-        rule = Rule(None if height == -math.inf else height, min_size=size, call=call)
-        return Clustering(self, nodes[self._size[nodes] >= (size or 0)], rule)
+            mass = number("mass", mass, 0, 1)
+        return self._clustering(level_set(self._inner, density, mass, size))
 
     def plot(
         self,
@@ -239,12 +211,18 @@ class Tree(ABC):
         """
         from dctree._plots import plot_tree
 
-        return plot_tree(self, kind, clustering, axis, column, min_cluster_size, legend, ax)
+        if clustering is not None and getattr(clustering, "tree", None) is not self:
+            raise ValueError(
+                "clustering must be a Clustering of this tree, as from tree.level_set."
+            )
+        found = None if clustering is None else inner(clustering)
+        size = optional_whole("min_cluster_size", min_cluster_size)
+        return plot_tree(self._inner, kind, found, axis, column, size, legend, ax)
 
     @cached_property
     def widget(self) -> "DCTreeWidget":
         """This tree's widget, made on first use. Showing the tree shows it."""
-        from dctree._widget import DCTreeWidget
+        from dctree.widget import DCTreeWidget
 
         return DCTreeWidget(self)
 
@@ -252,7 +230,7 @@ class Tree(ABC):
         return self.widget._repr_mimebundle_(**kwargs)
 
     def __repr__(self) -> str:
-        return f"{self._header()}\n{outline(self)}"
+        return f"{type(self).__name__}: {tree_text(self._inner)}"
 
     def __copy__(self) -> Self:
         return self  # It never changes, and a copy by way of pickling would lose unused columns.
@@ -260,150 +238,5 @@ class Tree(ABC):
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
 
-    # ----- What each kind of tree supplies
-
-    @property
-    @abstractmethod
-    def _default_size(self) -> int:
-        """The minimum cluster size where none is given."""
-
-    @abstractmethod
-    def _default(self) -> Clustering:
-        """Return the clustering that the widget opens with."""
-
-    @abstractmethod
-    def _header(self) -> str:
-        """Return one line on what the tree was built from."""
-
-    @abstractmethod
-    def _levels(self, heights: Floats) -> Floats:
-        """Return heights as users know them."""
-
-    @abstractmethod
-    def _dist(self, node: int) -> float:
-        """Return ``Node.dist``."""
-
-    @abstractmethod
-    def _ids(self, nodes: Indices) -> Longs:
-        """Return the ids of ``nodes``."""
-
-    @abstractmethod
-    def _nodes(self, ids: Any) -> Longs:
-        """Return the nodes with ``ids`` as a flat array, or raise IndexError."""
-
-    @abstractmethod
-    def _height_at(self, density: float) -> float:
-        """Return the greatest height of at least ``density``, or -inf where there is none."""
-
-    @abstractmethod
-    def _log_volumes(self) -> Floats:
-        """Return the logarithm of each node's volume."""
-
-    @abstractmethod
-    def _barycenters(self, column: int) -> Floats:
-        """Return each node's barycenter in one used column, in the original units."""
-
-    @abstractmethod
-    def _leaf_of(self, slot: int) -> int:
-        """Return the leaf that holds a row."""
-
-    @abstractmethod
-    def _predict(self, clustering: Clustering, points: Floats) -> Ints:
-        """Return the labels of new, scaled rows."""
-
-    # ----- Shared insides
-
-    @cached_property
-    def _slots(self) -> Ints:
-        """The slot of each position, or -1 for a row left out."""
-        return inverse(self._order, self.n)
-
-    @cached_property
-    def _positions(self) -> Ints:
-        """The position of the row at each rank."""
-        kept, order = self._table.kept, self._cloud.order
-        return order if kept.all() else np.flatnonzero(kept).astype(np.int32)[order]
-
-    @cached_property
-    def _rank_slots(self) -> Ints:
-        return inverse(self._ranks)
-
-    @cached_property
-    def _leaves(self) -> Longs:
-        return np.flatnonzero(self._hierarchy.count == 1)
-
-    @cached_property
-    def _row_heights(self) -> Floats:
-        """The height at which each row appears, in rising order."""
-        return np.sort(np.repeat(self._hierarchy.height[self._leaves], self._size[self._leaves]))
-
-    def _axes(self) -> dict[str, Axis]:
-        """Return the ways in which this tree's heights can be read, the usual one first."""
-
-        def share(heights: Floats) -> Floats:
-            return np.searchsorted(self._row_heights, heights, side="right") / len(self._order)
-
-        return {"mass": Axis("share of the rows", share)}
-
-    def _axis(self, name: str | None) -> Axis:
-        """Return one of ``_axes``, or the usual one."""
-        axes = self._axes()
-        if name is None:
-            return next(iter(axes.values()))
-        choice("axis", name, axes)
-        return axes[name]
-
-    def _facts(self) -> list[str]:
-        """Return the first words of the header, on the table."""
-        facts = [f"{self.n:,} rows"]
-        if self.n > len(self._order):
-            facts[0] += f" ({self.n - len(self._order):,} left out)"
-        if self._table.has_coordinates:
-            facts.append(f"columns {listing(self.columns, 4)}")
-        return facts + [f"{self.scale} scale"] * bool(self.scale)
-
-    def _workers(self) -> Workers:
-        return Workers(self._n_jobs, self._progress)
-
-    def _nearest(self, points: Floats, among: Mask) -> Ints:
-        """Return the nearest of the slots marked in ``among`` to each new row."""
-        with self._workers() as workers:
-            return self._rank_slots[self._cloud.nearest(points, among[self._rank_slots], workers)]
-
-    def _leaf_near(self, point: Floats) -> int:
-        """Return the leaf of the row nearest to one scaled row, of shape (1, columns)."""
-        return self._leaf_of(self._nearest(point, np.ones(len(self._order), bool))[0])
-
-    def _complete(self, labels: Ints, rule: Rule) -> tuple[Ints, Ints]:
-        """Label the slots outside the nodes by ``rule``: return them before and after filling."""
-        if rule.border and rule.eps is not None:
-            self._of_rows("eps")._add_borders(labels, rule.eps)
-        if not rule.filled or labels.min() >= 0 or labels.max() < 0:
-            return labels, labels
-        noise, filled, slot = np.flatnonzero(labels < 0), labels.copy(), self._rank_slots
-        with self._workers() as workers:
-            nearest = self._cloud.nearest_to_own(self._ranks[noise], (labels >= 0)[slot], workers)
-        filled[noise] = labels[slot[nearest]]
-        return labels, filled
-
-    def _rows(self, node: int) -> Ints:
-        """Return the positions of a node's rows, in slot order."""
-        return self._order[self._start[node] :][: self._size[node]]
-
-    def _condensed(self, min_cluster_size: int) -> Condensed:
-        return condense(self._hierarchy, min_cluster_size)
-
-    def _of_rows(self, feature: str) -> "RowTree":
-        """Return this tree if it has the dc-distance that ``feature`` needs."""
-        raise ValueError(f"{feature} needs the dc-distance. Build the tree with df.dc.tree.")
-
-    def _central(self, positions: Ints) -> int:
-        """Return the one of ``positions`` that is nearest to their mean."""
-        return int(positions[nearest_to_mean(self._table.points[positions])])
-
-
-def nearest_to_mean(points: Floats) -> int:
-    """Return the first of ``points`` with the least Euclidean distance from their mean."""
-    offsets = points - points.mean(axis=0)
-    offsets = np.ldexp(offsets, -np.frexp(np.abs(offsets).max())[1])  # keeps the squares in range
-    return int(np.einsum("ij,ij->i", offsets, offsets).argmin())
+    def _clustering(self, selection: Selection) -> Clustering:
+        return Clustering(self, label_rows(self._inner, selection))

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from dctree._checks import whole
-from dctree._metrics import Metric
+from dctree._metrics import MetricLike
 from dctree.level_set_tree import LevelSetTree
 from dctree.tree import DCTree
 
@@ -24,7 +24,7 @@ class DCAccessor:
         *,
         columns: Any = None,
         scale: str | None = None,
-        metric: Metric = "euclidean",
+        metric: MetricLike = "euclidean",
         alpha: float = 1.0,
         n_jobs: int | None = None,
         progress: bool | None = None,

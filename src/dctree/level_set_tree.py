@@ -1,5 +1,6 @@
 """The tree of the upper level sets of a kernel density estimate on a grid."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,19 +9,23 @@ import pandas as pd
 
 from dctree import _checks
 from dctree._arrays import Floats
-from dctree._code import call_code
-from dctree._density import components
 from dctree._density.estimate import KERNELS
-from dctree._grid_tree import GridTree, bandwidths, grid_shape
-from dctree._hierarchy.condense import leaves
-from dctree._table.table import Table, label_series
-from dctree.clustering import Clustering, Rule
+from dctree._metrics import metric_for
+from dctree._model import storage
+from dctree._model.distance_model import cloud_of
+from dctree._model.grid_model import GridModel, estimate_density, grid_model
+from dctree._public import wrapped
+from dctree._select.modes import LEVELS, modes
+from dctree._table.table import Table
+from dctree._tree import Tree
+from dctree._view import frames
+from dctree.clustering import Clustering
 
-_LEVELS = 60
+MAX_CELLS = 2**24
 _MOST_LEVELS = 1_000_000
 
 
-class LevelSetTree(GridTree):
+class LevelSetTree(Tree[GridModel]):
     """How the region where a kernel density estimate exceeds a level splits as the level rises.
 
     Parameters
@@ -60,32 +65,31 @@ class LevelSetTree(GridTree):
         kernel: str = "gaussian",
     ) -> None:
         _checks.choice("kernel", kernel, KERNELS)
-        table = Table.read(X, columns, scale, "euclidean")
+        table = Table.read(X, columns, scale, metric_for("euclidean"))
         p = len(table.columns)
-        shape, widths = grid_shape(grid, p), bandwidths(bandwidth, p)
-        self._cover(table, shape)
-        self._grow(self._estimate(kernel, widths), None)
+        shape, widths, cloud = _shape(grid, p), _bandwidths(bandwidth, p), cloud_of(table, 1, 1.0)
+        estimate = estimate_density(table, cloud, shape, kernel, widths)
+        self._inner = grid_model(table, cloud, estimate, None)
 
     @property
     def bandwidth(self) -> Floats:
         """The bandwidth of each column, in the scaled units."""
-        return self._bandwidths.copy()
+        return self._inner.estimate.bandwidths.copy()
 
     @property
     def kernel(self) -> str:
         """The name of the kernel."""
-        return self._kernel
+        return self._inner.estimate.kernel
 
     @property
     def grid_values(self) -> Floats:
         """The estimate at the centre of each cell, with an axis for each column."""
-        return self._levels(-self._masses / self._cell_volume)
+        return self._inner.levels.read(self._inner.estimate.heights)
 
     @property
     def grid_centers(self) -> list[Floats]:
         """The centres of the cells along each column, in the original units."""
-        steps = map(np.arange, self._grid.shape)
-        return [self._box.coordinates(along, axis) for axis, along in enumerate(steps)]
+        return self._inner.centers()
 
     @property
     def modes(self) -> pd.DataFrame:
@@ -102,19 +106,7 @@ class LevelSetTree(GridTree):
         1        0.18     4  1.0
         4        0.13     3  9.0
         """
-        hierarchy, branches = self._hierarchy, self._condensed(0)
-        tips = leaves(branches)
-        nodes, ends = branches.top[tips], branches.bottom[tips]
-        # A branch may end in a plateau, which pruning makes of the cells around a peak.
-        values = self.grid_values.ravel()
-        runs = zip(hierarchy.start[ends].tolist(), hierarchy.count[ends].tolist(), strict=True)
-        plateaus = (self._cells[start : start + count] for start, count in runs)
-        cells = np.array([among[self._masses.flat[among].argmax()] for among in plateaus])
-        facts = pd.DataFrame({"density": values[cells], "size": self._size[nodes].astype(np.int64)})
-        centers = zip(self.grid_centers, np.unravel_index(cells, self._grid.shape), strict=True)
-        places = pd.DataFrame(np.column_stack([along[steps] for along, steps in centers]))
-        modes = self._table.beside(facts, places).set_axis(pd.Index(nodes, name="node"))
-        return modes.iloc[np.argsort(-self._masses.flat[cells], kind="stable")]
+        return frames.modes(self._inner)
 
     def branches(self, min_cluster_size: int | None = None) -> pd.DataFrame:
         """Return a row for each branch, indexed by node id; by default even those with no rows.
@@ -132,25 +124,8 @@ class LevelSetTree(GridTree):
         1          0     4   0.05       0.18     4.0  0.47           2.0
         4          0     3   0.04       0.13     4.0  0.34           8.0
         """
-        size = 0 if min_cluster_size is None else min_cluster_size
-        top, bottom, parent = self._condensed(_checks.whole("min_cluster_size", size, 0))
-        hierarchy = self._hierarchy
-        with np.errstate(over="ignore", under="ignore"):
-            volumes = np.ldexp(hierarchy.count[top] * self._cell_volume, self._power)
-        facts = {
-            "parent": pd.arrays.IntegerArray(top[parent], parent < 0),
-            "size": self._size[top].astype(np.int64),
-            "level": self._levels(hierarchy.height[top]),
-            "end_level": self._levels(hierarchy.height[bottom]),
-            "volume": volumes,
-            "mass": components.leaf_totals(hierarchy, self._masses.flat[self._cells])[top],
-        }
-        centers = pd.DataFrame(
-            np.column_stack([self._barycenters(at)[top] for at in range(len(self.columns))]),
-            columns=[f"barycenter_{name}" for name in self.columns],
-        )
-        table = pd.concat([pd.DataFrame(facts), centers], axis=1)
-        return table.set_axis(pd.Index(top, name="node"))
+        size = _checks.optional_whole("min_cluster_size", min_cluster_size, 0)
+        return frames.grid_branches(self._inner, size or 0)
 
     def branch_labels(self) -> "pd.Series[int]":
         """Return the node id of the branch that holds each row's cell, as in ``branches()``.
@@ -160,12 +135,9 @@ class LevelSetTree(GridTree):
         >>> LevelSetTree([0, 1, 1, 2, 5, 8, 9, 10], bandwidth=1.5, grid=5).branch_labels().tolist()
         [1, 1, 1, 1, 0, 4, 4, 4]
         """
-        branches, cells = self._condensed(0), self._row_leaves
-        nodes = np.where(self._lasting[cells], cells, self._hierarchy.parent[cells])
-        labels = branches.top[branches.holding(nodes)][self._slots]
-        return label_series(self._table.index, self._table.kept, labels).rename("branch")
+        return frames.branch_labels(self._inner)
 
-    def prune(self, n_levels: int = _LEVELS) -> "LevelSetTree":
+    def prune(self, n_levels: int = LEVELS) -> "LevelSetTree":
         """Return the simpler tree of the components at ``j * max / (n_levels + 1)``.
 
         Here j runs from 0 to ``n_levels``, and max is the highest value of the estimate.
@@ -176,11 +148,9 @@ class LevelSetTree(GridTree):
         >>> len(tree.modes), len(tree.prune(2).modes)
         (2, 1)
         """
-        pruned = object.__new__(type(self))
-        pruned._cover(self._table, self._grid.shape)
-        pruned._kernel, pruned._bandwidths = self._kernel, self._bandwidths
-        pruned._grow(self._masses, _level_count(n_levels))
-        return pruned
+        model = self._inner
+        pruned = grid_model(model.table, model.cloud, model.estimate, _count(n_levels))
+        return wrapped(type(self), pruned)
 
     def select_modes(self, n_levels: int | None = None, *, min_cluster_size: int = 1) -> Clustering:
         """Return the default clustering: a cluster for each mode of the pruned tree.
@@ -200,19 +170,47 @@ class LevelSetTree(GridTree):
         [0, 0, 0, 0, -1, 1, 1, 1]
         """
         size = _checks.whole("min_cluster_size", min_cluster_size, 0)
-        count = self._n_levels or _LEVELS if n_levels is None else _level_count(n_levels)
-        rounded = self._hierarchy._replace(height=self._rounded(self._hierarchy.height, count))
-        nodes = components.peaks(rounded, components.lasting(rounded) & (self._size >= size))
-        call = call_code(
-            "select_modes",
-            n_levels=None if n_levels is None else count,
-            min_cluster_size=None if size == 1 else size,
-        )
-        return Clustering(self, nodes, Rule(min_size=size or None, call=call))
+        count = None if n_levels is None else _count(n_levels)
+        return self._clustering(modes(self._inner, count, size))
 
-    def _default(self) -> Clustering:
-        return self.select_modes()
+    def __getstate__(self) -> storage.State:
+        return storage.store_grid_model(self._inner)
+
+    def __setstate__(self, state: storage.State) -> None:
+        self._inner = storage.load_grid_model(state)
 
 
-def _level_count(n_levels: int) -> int:
+def _count(n_levels: int) -> int:
     return int(_checks.number("n_levels", _checks.whole("n_levels", n_levels), 1, _MOST_LEVELS))
+
+
+def _shape(grid: Any, p: int) -> tuple[int, ...]:
+    """Check ``grid``, and refuse one that is too large to hold."""
+    shape = tuple(_checks.whole("grid", cells, 2) for cells in _each_column("grid", grid, p))
+    if (cells := math.prod(shape)) > MAX_CELLS:
+        size = f"{cells:,}" if cells < 10**18 else f"over 10^{int(math.log10(cells))}"
+        raise MemoryError(
+            f"This grid in {p} column{'s' * (p != 1)} has {size} cells, and the limit is "
+            f"{MAX_CELLS:,}. Use a smaller grid or fewer columns, or df.dc.tree, which needs no "
+            "grid and has density() and level_set()."
+        )
+    return shape
+
+
+def _bandwidths(bandwidth: Any, p: int) -> Floats | None:
+    """Check ``bandwidth``, and return one for each column."""
+    if bandwidth is None:
+        return None
+    widths = [_checks.number("bandwidth", it) for it in _each_column("bandwidth", bandwidth, p)]
+    if not all(0 < width < math.inf for width in widths):
+        raise ValueError(f"bandwidth must be above 0 and finite, not {bandwidth!r}.")
+    return np.array(widths)
+
+
+def _each_column(name: str, value: Any, p: int) -> list[Any]:
+    values = list(value) if pd.api.types.is_list_like(value) else [value] * p
+    if len(values) != p or isinstance(value, dict | set):
+        raise ValueError(
+            f"{name} must be a number or a list of {p}, one for each column, not {value!r}."
+        )
+    return values

@@ -1,27 +1,22 @@
 """A view of one node of a tree."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from dctree._arrays import Longs
 from dctree._hierarchy.nodes import children
+from dctree._model import storage
+from dctree._model.anchors import Anchor as Anchor  # format 1 names it here
+from dctree._model.anchors import Place
+from dctree._public import Public, inner
 
 if TYPE_CHECKING:
     from dctree._tree import Tree
 
 
-class Anchor(NamedTuple):
-    """How ``tree.node`` found a node: from which leaf, and whether at the size asked for."""
-
-    leaf: int
-    exact: bool
-
-
-@dataclass(frozen=True, repr=False)
-class Node:
+class Node(Public[Place]):
     """A set of rows that is connected at some height. Get one from a tree or a clustering.
 
     Examples
@@ -32,14 +27,14 @@ class Node:
     (8.0, [4, 1])
     """
 
-    _tree: "Tree"
-    _node: int
-    _anchor: Anchor | None = field(default=None, compare=False)
+    def __init__(self, tree: "Tree[Any]", node: int, anchor: Anchor | None = None) -> None:
+        self._tree, self._inner = tree, Place(inner(tree), node, anchor)
 
     @property
     def id(self) -> int:
         """The number by which ``tree[id]`` finds this node. A row's id is its position."""
-        return int(self._tree._ids(np.array([self._node]))[0])
+        model, node, _ = self._inner
+        return int(model.ids(np.array([node]))[0])
 
     @property
     def dist(self) -> float:
@@ -47,34 +42,50 @@ class Node:
 
         On a ``LevelSetTree`` it is the node's lowest density.
         """
-        return self._tree._dist(self._node)
+        model, node, _ = self._inner
+        return model.dist(node)
 
     @property
     def size(self) -> int:
         """The number of rows."""
-        return int(self._tree._size[self._node])
+        model, node, _ = self._inner
+        return int(model.hierarchy.mass[node])
 
     @property
     def parent(self) -> "Node | None":
         """The node above, or ``None`` at the root."""
-        parent = int(self._tree._hierarchy.parent[self._node])
-        return None if parent < 0 else Node(self._tree, parent)
+        model, node, _ = self._inner
+        return Node(self._tree, int(model.hierarchy.parent[node])) if node else None
 
     @property
     def children(self) -> list["Node"]:
         """The nodes that merge here, largest first. Merges of equal height form one node."""
-        below = children(self._tree._hierarchy, self._node)
-        return [Node(self._tree, child) for child in below.tolist()]
+        model, node, _ = self._inner
+        return [Node(self._tree, child) for child in children(model.hierarchy, node).tolist()]
 
     @property
     def leaves(self) -> Longs:
         """The positions of the rows, in rising order."""
-        return np.sort(self._tree._rows(self._node)).astype(np.int64)
+        model, node, _ = self._inner
+        return np.sort(model.rows.position[model.rows.slots(node)]).astype(np.int64)
 
     @property
     def index(self) -> "pd.Index[Any]":
         """The index labels of the rows."""
-        return self._tree._table.index[self.leaves]
+        return self._inner.model.table.index[self.leaves]
 
     def __repr__(self) -> str:
         return f"Node(id={self.id}, size={self.size}, dist={self.dist:.4g})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Node) and inner(other)[:2] == self._inner[:2]
+
+    def __hash__(self) -> int:
+        return hash(self._inner[:2])
+
+    def __getstate__(self) -> storage.State:
+        return {"_tree": self._tree, **storage.store_place(self._inner)}
+
+    def __setstate__(self, state: storage.State) -> None:
+        self._tree = state["_tree"]
+        self._inner = storage.load_place(inner(self._tree), state)

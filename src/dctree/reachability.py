@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from dctree._arrays import Floats
-from dctree._checks import matrix_fits
-from dctree._metrics import Metric
-from dctree._row_tree import read
+from dctree._checks import matrix_fits, whole
+from dctree._metrics import MetricLike, metric_for
+from dctree._model.distance_model import cloud_of
+from dctree._table.table import Table
 
 
 def reachability_distances(
@@ -16,7 +17,7 @@ def reachability_distances(
     *,
     columns: Any = None,
     scale: str | None = None,
-    metric: Metric = "euclidean",
+    metric: MetricLike = "euclidean",
 ) -> Floats:
     """Return the n x n matrix of max(core distance of i, core distance of j, distance of i and j).
 
@@ -29,14 +30,16 @@ def reachability_distances(
            [1., 0., 2.],
            [3., 2., 0.]])
     """
-    table, cloud = read(X, min_points, columns, scale, metric, 1.0)
+    min_points = whole("min_points", min_points)
+    table = Table.read(X, columns, scale, metric_for(metric))
+    space = cloud_of(table, min_points, 1.0).space
     n, kept = len(table.kept), np.flatnonzero(table.kept)
     matrix_fits(n, n, "DCTree(X).spanning_tree() has the edges that matter, in linear memory.")
-    points = cloud.space.embed(table.kept_points)
+    points = space.embed(table.kept_points)
     # Row by row, since one operation on a whole matrix would keep Ctrl-C waiting.
     matrix, core = np.empty((n, n)), np.full(n, np.nan)
     for row, point in zip(kept, points, strict=True):
-        distances = cloud.space.distance(cloud.space.pairwise(point[None], points)[0])
+        distances = space.distance(space.pairwise(point[None], points)[0])
         matrix[row, kept] = distances
         core[row] = np.partition(distances, min_points - 1)[min_points - 1]
     for entries, own in zip(matrix, core, strict=True):

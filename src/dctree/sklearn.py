@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dctree._arrays import Longs
-from dctree._metrics import Metric
+from dctree._metrics import MetricLike
 from dctree.tree import DCTree
 
 __all__ = ["DCTreeClustering"]
@@ -58,7 +58,7 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         min_cluster_size: int | None = None,
         eps: float | None = None,
         n_clusters: int | None = None,
-        metric: Metric = "euclidean",
+        metric: MetricLike = "euclidean",
         n_jobs: int | None = None,
     ) -> None:
         self.min_points = min_points

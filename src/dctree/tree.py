@@ -1,7 +1,6 @@
 """The tree of the density-connectivity distance."""
 
 import math
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,17 +8,21 @@ import pandas as pd
 
 from dctree import _checks
 from dctree._arrays import Floats, Longs, inverse
-from dctree._code import call_code
-from dctree._hierarchy import automatic, condense, cuts, distances
-from dctree._hierarchy.centers import Centers
+from dctree._hierarchy.cuts import highest_gap, k_center
 from dctree._hierarchy.scores import glosh
-from dctree._metrics import Metric
-from dctree._row_tree import RowTree, read
-from dctree._runtime.sorting import argsort, sort_keys
-from dctree.clustering import Clustering, Rule
+from dctree._metrics import MetricLike, metric_for
+from dctree._model import storage
+from dctree._model.distance_model import DistanceModel, cloud_of, distance_model
+from dctree._runtime.workers import Workers
+from dctree._select import centers, cuts
+from dctree._select.hdbscan import hdbscan
+from dctree._table.table import Table
+from dctree._tree import Tree
+from dctree._view import frames
+from dctree.clustering import Clustering
 
 
-class DCTree(RowTree):
+class DCTree(Tree[DistanceModel]):
     """The exact tree that holds every DBSCAN, HDBSCAN and k-center clustering of a table.
 
     Parameters
@@ -60,21 +63,40 @@ class DCTree(RowTree):
         *,
         columns: Any = None,
         scale: str | None = None,
-        metric: Metric = "euclidean",
+        metric: MetricLike = "euclidean",
         alpha: float = 1.0,
         n_jobs: int | None = None,
         progress: bool | None = None,
     ) -> None:
         alpha = _checks.number("alpha", alpha, 0.001, 1000)
-        self._n_jobs, self._progress = n_jobs, progress if progress is None else bool(progress)
-        with self._workers() as workers:
-            self._table, self._cloud = read(X, min_points, columns, scale, metric, alpha, workers)
-            self._grow(self._cloud.connect(workers), workers)
+        min_points = _checks.whole("min_points", min_points)
+        progress = None if progress is None else bool(progress)
+        with Workers(n_jobs, progress) as workers:
+            table = Table.read(X, columns, scale, metric_for(metric))
+            cloud = cloud_of(table, min_points, alpha, workers)
+            graph = cloud.connect(workers)
+            self._inner = distance_model(table, cloud, graph, n_jobs, progress, workers)
+
+    @property
+    def min_points(self) -> int:
+        """The number of rows within eps that make a row core, itself counted."""
+        return self._inner.cloud.min_points
+
+    @property
+    def metric(self) -> MetricLike:
+        """The distance between rows."""
+        return self._inner.table.metric.given
+
+    @property
+    def alpha(self) -> float:
+        """The divisor of the distance between rows."""
+        return self._inner.cloud.alpha
 
     @property
     def core_distances(self) -> "pd.Series[float]":
         """The least eps at which each row is a core row."""
-        return self._table.series(self._positions, self._graph.core, "core_distance")
+        model = self._inner
+        return model.table.series(model.rows.position_of_rank, model.graph.core, "core_distance")
 
     def dc_dist(self, i: Any, j: Any) -> Any:
         """Return the least eps at which rows ``i`` and ``j`` are density-connected.
@@ -86,11 +108,11 @@ class DCTree(RowTree):
         >>> DCTree([0, 1, 3, 7], min_points=2).dc_dist(0, 3)
         4.0
         """
-        a, b = (self._slots[_checks.positions(rows, self.n)] for rows in (i, j))
+        a, b = (self._slots(rows) for rows in (i, j))
         if a.shape != b.shape and a.ndim and b.ndim:
             raise ValueError(f"i and j differ in shape, {a.shape} and {b.shape}. See dc_distances.")
         a, b = np.broadcast_arrays(a, b)
-        found = self._distances.between(np.maximum(a, 0).ravel(), np.maximum(b, 0).ravel())
+        found = self._inner.distances.between(np.maximum(a, 0).ravel(), np.maximum(b, 0).ravel())
         found = np.where((a < 0) | (b < 0), np.nan, found.reshape(a.shape))
         return found if found.ndim else float(found)
 
@@ -105,12 +127,12 @@ class DCTree(RowTree):
         array([[1., 2., 4.],
                [4., 4., 0.]])
         """
-        rows = self._slots if idx_X is None else self._slots[_checks.positions(idx_X, self.n)]
-        columns = rows if idx_Y is None else self._slots[_checks.positions(idx_Y, self.n)]
+        rows = self._inner.rows.slot if idx_X is None else self._slots(idx_X)
+        columns = rows if idx_Y is None else self._slots(idx_Y)
         way_out = "Ask for fewer rows with idx_X and idx_Y, or for pairs with dc_dist."
         _checks.matrix_fits(rows.size, columns.size, way_out)
-        with self._workers() as workers:
-            return self._distances.matrix(rows.ravel(), columns.ravel(), workers)
+        with self._inner.workers() as workers:
+            return self._inner.distances.matrix(rows.ravel(), columns.ravel(), workers)
 
     def branches(self, min_cluster_size: int | None = None) -> pd.DataFrame:
         """Return the condensed tree, a row for each branch, indexed by node id.
@@ -127,17 +149,7 @@ class DCTree(RowTree):
         7          6     3        8.0        1.0      2.625
         8          6     3        8.0        1.0      2.625
         """
-        branches = self._condensed(self._min_size(min_cluster_size))
-        ids = self._ids(branches.top)
-        birth, death = condense.lifespans(self._hierarchy, branches)
-        columns = {
-            "parent": pd.arrays.IntegerArray(ids[branches.parent], branches.parent < 0),
-            "size": self._size[branches.top].astype(np.int64),
-            "eps_birth": birth,
-            "eps_death": death,
-            "stability": condense.stabilities(self._hierarchy, branches, self._floor),
-        }
-        return pd.DataFrame(columns, pd.Index(ids, name="node"))
+        return frames.distance_branches(self._inner, self._min_size(min_cluster_size))
 
     def dbscan(
         self,
@@ -168,18 +180,11 @@ class DCTree(RowTree):
         """
         if (eps is None) == (n_clusters is None):
             raise ValueError("Give either eps or n_clusters. hdbscan() needs neither.")
-        options = {"n_clusters": n_clusters, "min_cluster_size": min_cluster_size}
-        given = {name: _checks.whole(name, it) for name, it in options.items() if it is not None}
-        size = given.get("min_cluster_size") or (self._default_size if eps is None else 1)
+        model, size = self._inner, _checks.optional_whole("min_cluster_size", min_cluster_size)
         if eps is None:
-            eps = cuts.eps_for_clusters(self._hierarchy, given["n_clusters"], size, self._floor)
-            call = call_code("dbscan", **given, border=None if border else False)
-        else:
-            eps = _checks.number("eps", eps)
-            call = call_code("dbscan", eps=eps, **given, border=None if border else False)
-        self._need_plain_alpha()
-        rule = Rule(eps, bool(border), min_size=size if size > 1 else None, call=call)
-        return Clustering(self, cuts.cut(self._hierarchy, eps, size), rule)
+            k = _checks.whole("n_clusters", n_clusters)
+            return self._clustering(cuts.dbscan_for(model, k, bool(border), size))
+        return self._clustering(cuts.dbscan(model, _checks.number("eps", eps), bool(border), size))
 
     def hdbscan(
         self,
@@ -210,24 +215,10 @@ class DCTree(RowTree):
         [0, 0, 0, 0, -1, 1, 1, 1, 1]
         """
         _checks.choice("method", method, ("eom", "leaf"))
-        epsilon, size = _checks.number("epsilon", epsilon), self._min_size(min_cluster_size)
-        most = None
-        if max_cluster_size is not None:
-            least = 1 if min_cluster_size is None else size
-            most = _checks.whole("max_cluster_size", max_cluster_size, least)
-        options = automatic.Options(method, epsilon, most or math.inf)
-        call = call_code(
-            "hdbscan",
-            min_cluster_size=None if min_cluster_size is None else size,
-            method=None if method == "eom" else "leaf",
-            epsilon=epsilon or None,
-            max_cluster_size=most,
-        )
-        if min_cluster_size is None:
-            nodes = automatic.default_nodes(self._chance, self._survey, options)
-        else:
-            nodes = automatic.hdbscan(self._hierarchy, size, self._floor, options)
-        return Clustering(self, nodes, Rule(min_size=size, call=call))
+        epsilon = _checks.number("epsilon", epsilon)
+        size = _checks.optional_whole("min_cluster_size", min_cluster_size, 2)
+        most = _checks.optional_whole("max_cluster_size", max_cluster_size, size or 1)
+        return self._clustering(hdbscan(self._inner, size, method, epsilon, most))
 
     def k_median(self, k: int | None = None, *, fill: bool = True) -> Clustering:
         """Return the ``k`` clusters with the least sum of dc-distances to their centres.
@@ -240,7 +231,7 @@ class DCTree(RowTree):
         >>> DCTree([0, 1, 2, 10, 12], min_points=2).k_median(2).cost
         4.0
         """
-        return self._around_centers("k_median", self._medians, k, fill)
+        return self._clustering(centers.k_median(self._inner, k, bool(fill)))
 
     def k_means(self, k: int | None = None, *, fill: bool = True) -> Clustering:
         """Return the same as ``k_median``, for the sum of squared dc-distances.
@@ -250,7 +241,7 @@ class DCTree(RowTree):
         >>> DCTree([0, 1, 2, 10, 12], min_points=2).k_means(2).cost
         6.0
         """
-        return self._around_centers("k_means", self._means, k, fill)
+        return self._clustering(centers.k_means(self._inner, k, bool(fill)))
 
     def get_k_center(self, n_clusters: int) -> Longs:
         """Return each row's part, by size from 0, under the optimal k-center of the dc-distance.
@@ -262,9 +253,11 @@ class DCTree(RowTree):
         >>> DCTree([0, 1, 2, 10, 11, 50], min_points=2).get_k_center(3)
         array([0, 0, 0, 1, 1, 2])
         """
-        parts = cuts.k_center(self._distances.gaps, self._part_count("n_clusters", n_clusters))
+        model = self._inner
+        k = _checks.part_count("n_clusters", n_clusters, len(model.rows))
+        parts = k_center(model.distances.gaps, k)
         by_size = inverse(np.argsort(-np.bincount(parts), kind="stable"))
-        return np.append(by_size[parts], -1)[self._slots].astype(np.int64)
+        return np.append(by_size[parts], -1)[model.rows.slot].astype(np.int64)
 
     def get_eps_for_k(self, n_clusters: int) -> float:
         """Return the largest eps with at least ``n_clusters`` parts, single rows counted.
@@ -274,8 +267,9 @@ class DCTree(RowTree):
         >>> DCTree([0, 1, 2, 10, 11], min_points=2).get_eps_for_k(2)
         7.999999999999999
         """
-        k, gaps = self._part_count("n_clusters", n_clusters), self._distances.gaps
-        merge = cuts.highest_gap(gaps, k)
+        k = _checks.part_count("n_clusters", n_clusters, len(self._inner.rows))
+        gaps = self._inner.distances.gaps
+        merge = highest_gap(gaps, k)
         if merge == 0:
             raise ValueError(
                 f"No eps gives {k:,} parts: equal rows never part, so there are at most "
@@ -291,9 +285,9 @@ class DCTree(RowTree):
         >>> DCTree([0, 1, 2, 12], min_points=2).outlier_scores(3).tolist()
         [0.0, 0.0, 0.0, 0.9]
         """
-        size = self._min_size(min_cluster_size)
-        scores = glosh(self._hierarchy, self._condensed(size), size, self._floor)
-        return self._table.series(self._order, scores, "outlier_score")
+        model, size = self._inner, self._min_size(min_cluster_size)
+        scores = glosh(model.hierarchy, model.condensed(size), size, model.levels.floor)
+        return model.table.series(model.rows.position, scores, "outlier_score")
 
     def density(self, log: bool = False) -> "pd.Series[float]":
         """Return the kNN density estimate, whose level sets are the cuts of this tree.
@@ -307,10 +301,11 @@ class DCTree(RowTree):
         >>> DCTree([0, 1, 2, 12], min_points=2).density().round(3).tolist()
         [0.25, 0.25, 0.25, 0.025]
         """
-        values = (self._log_densities if log else self._densities)(self._graph.core)
+        model, name = self._inner, "log_density" if log else "density"
+        values = (model.levels.log_densities if log else model.levels.densities)(model.graph.core)
         if not log and not 0 < values.min() <= values.max() < math.inf:
             _checks.warn("Some densities are beyond the range of a float. Use density(log=True).")
-        return self._table.series(self._positions, values, "log_density" if log else "density")
+        return model.table.series(model.rows.position_of_rank, values, name)
 
     def spanning_tree(self) -> pd.DataFrame:
         """Return a minimum spanning tree of mutual reachability: positions ``i``, ``j``, ``dist``.
@@ -322,13 +317,7 @@ class DCTree(RowTree):
         0  0  1   1.0
         1  1  2   2.0
         """
-        with self._workers() as workers:
-            a, b, weight = self._cloud.spanning_tree(self._graph, workers)
-            low, high = np.minimum(a, b), np.maximum(a, b)
-            by_ends, _ = argsort(low.astype(np.int64) * self.n + high, workers)
-            rising = by_ends[argsort(sort_keys(weight[by_ends]), workers)[0]]
-        i, j = (self._positions[ends[rising]].astype(np.int64) for ends in (low, high))
-        return pd.DataFrame({"i": i, "j": j, "dist": weight[rising]})
+        return frames.spanning_tree(self._inner)
 
     def to_linkage(self) -> Floats:
         """Return the linkage matrix for ``scipy.cluster.hierarchy``.
@@ -341,31 +330,16 @@ class DCTree(RowTree):
         array([[0., 1., 1., 2.],
                [2., 3., 2., 3.]])
         """
-        numbers = np.cumsum(self._table.kept, dtype=np.int32) - 1
-        with self._workers() as workers:
-            return distances.linkage(self._distances.gaps, numbers[self._order], workers)
+        return frames.linkage(self._inner)
+
+    def __getstate__(self) -> storage.State:
+        return storage.store_distance_model(self._inner)
+
+    def __setstate__(self, state: storage.State) -> None:
+        self._inner = storage.load_distance_model(state)
 
     def _min_size(self, given: int | None) -> int:
-        return self._default_size if given is None else _checks.whole("min_cluster_size", given, 2)
+        return _checks.optional_whole("min_cluster_size", given, 2) or self._inner.default_size
 
-    def _part_count(self, name: str, k: int) -> int:
-        if _checks.whole(name, k) > len(self._order):
-            raise ValueError(f"{name} is {k:,}, but the tree has only {len(self._order):,} rows.")
-        return int(k)
-
-    def _around_centers(self, name: str, centers: Centers, k: int | None, fill: bool) -> Clustering:
-        count = centers.elbow() if k is None else self._part_count("k", k)
-        call = call_code(name, k=None if k is None else count, fill=None if fill else False)
-        rule = Rule(filled=bool(fill), call=call, cost=centers.cost(count))
-        return Clustering(self, centers.nodes(count), rule)
-
-    @cached_property
-    def _medians(self) -> Centers:
-        return Centers(self._hierarchy, 1)
-
-    @cached_property
-    def _means(self) -> Centers:
-        return Centers(self._hierarchy, 2)
-
-    def _default(self) -> Clustering:
-        return self.hdbscan()
+    def _slots(self, positions: Any) -> Any:
+        return self._inner.rows.slot[_checks.positions(positions, self.n)]

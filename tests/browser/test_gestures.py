@@ -75,7 +75,7 @@ def test_the_cut_is_previewed_and_then_exact(notebook, view, ids):
     assert notebook.read("w.eps") < eps
 
 
-def test_rules_minimum_size_and_filling(notebook, view):
+def test_methods_minimum_size_and_filling(notebook, view):
     control = view.element.get_by_label
     control("Select clusters").select_option(label="k clusters")
     view.settle()

@@ -22,7 +22,8 @@ export function headerView(explorer: Explorer): HTMLElement {
     undo.disabled = !explorer.canEdit || !(clustering.canUndo || pending.length);
     redo.disabled = !explorer.canEdit || !clustering.canRedo;
   });
-  const edits = status === "absent" ? [] : [...rulesView(explorer), sizeView(explorer), undo, redo];
+  const edits =
+    status === "absent" ? [] : [...methodsView(explorer), sizeView(explorer), undo, redo];
   const controls = html(
     "div",
     { class: "dc-controls" },
@@ -33,10 +34,10 @@ export function headerView(explorer: Explorer): HTMLElement {
   return html("div", { class: "dc-header" }, title, controls);
 }
 
-function rulesView(explorer: Explorer): HTMLElement[] {
-  const { rules, axes } = explorer.state.about;
+function methodsView(explorer: Explorer): HTMLElement[] {
+  const { methods, axes } = explorer.state.about;
   const state = (value: string, title: string) => html("option", { value, hidden: "" }, title);
-  const options = rules.map(({ name, title }) => html("option", { value: name }, title));
+  const options = methods.map(({ name, title }) => html("option", { value: name }, title));
   const menu = html(
     "select",
     { "aria-label": "Select clusters" },
@@ -52,14 +53,15 @@ function rulesView(explorer: Explorer): HTMLElement[] {
     "aria-label": "Number of clusters",
   });
   const showK = updater(k);
-  const apply = () => explorer.kernel.edit({ kind: "rule", name: menu.value, k: Number(k.value) });
+  const apply = () =>
+    explorer.kernel.edit({ kind: "method", name: menu.value, k: Number(k.value) });
   menu.addEventListener("change", apply);
   k.addEventListener("change", apply);
   explorer.watch(["clustering", "pending", "status"], ({ clustering, pending }) => {
     menu.disabled = k.disabled = !explorer.canEdit;
-    if (pending.some(({ kind }) => kind === "rule")) return;
-    menu.value = clustering.rule;
-    k.hidden = !rules.find(({ name }) => name === clustering.rule)?.takesK;
+    if (pending.some(({ kind }) => kind === "method")) return;
+    menu.value = clustering.origin;
+    k.hidden = !methods.find(({ name }) => name === clustering.origin)?.takesK;
     showK(Math.max(k.hidden ? 2 : 1, clustering.clusters.length));
   });
   return [html("label", { class: "dc-menu" }, html("span", {}, "Select"), menu), k];

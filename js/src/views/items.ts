@@ -16,8 +16,8 @@ export function drawItems(
 ): void {
   const hadFocus = parent.matches(":focus-within");
   const width = scene.hitWidth;
-  const floor = ({ foot, isTip }: Figure) => (isTip ? foot : foot - TOGGLE_RADIUS);
-  const height = (figure: Figure) => Math.max(HIT_HEIGHT, floor(figure) - figure.top);
+  const lowest = ({ foot, isTip }: Figure) => (isTip ? foot : foot - TOGGLE_RADIUS);
+  const height = (figure: Figure) => Math.max(HIT_HEIGHT, lowest(figure) - figure.top);
   const siblings = ({ branch, depth }: Figure) => (depth && branch.parent?.children) || [branch];
   const items = select(parent)
     .selectAll<SVGRectElement, Figure>("rect")
@@ -27,7 +27,7 @@ export function drawItems(
     .attr("role", "treeitem")
     .attr("data-node", ({ branch }) => branch.id)
     .attr("x", ({ centre }) => centre - width / 2)
-    .attr("y", (figure) => floor(figure) - height(figure))
+    .attr("y", (figure) => lowest(figure) - height(figure))
     .attr("width", width)
     .attr("height", height)
     .attr("tabindex", (figure) => (figure === focused ? 0 : -1))

@@ -7,8 +7,8 @@ import numpy as np
 
 from dctree._arrays import Floats, Ints, Longs
 from dctree._hierarchy.chance import Chance, thinned
-from dctree._hierarchy.condense import Condensed, condense, excess, leaves, select, stabilities
-from dctree._hierarchy.nodes import Hierarchy, births, topmost
+from dctree._hierarchy.condense import Condensed, condense, excess, select, stabilities, tips
+from dctree._hierarchy.nodes import Hierarchy, births, is_leaf, leaves, topmost
 
 
 class Options(NamedTuple):
@@ -16,7 +16,7 @@ class Options(NamedTuple):
 
     method: str = "eom"
     epsilon: float = 0.0
-    max_count: float = math.inf
+    max_size: float = math.inf
 
 
 class _Pick(NamedTuple):
@@ -39,7 +39,7 @@ class Survey(NamedTuple):
 
 def survey(chance: Chance) -> Survey:
     """Find the minimum cluster size to use when none is given."""
-    n = int(chance.tree.count[0])
+    n = int(chance.tree.mass[0])
     small = max(2, min(max(5, math.isqrt(n)), 15, n // 3))
     if math.isqrt(n) <= small:
         return Survey(small, np.empty(0, np.int64), small)
@@ -55,7 +55,7 @@ def survey(chance: Chance) -> Survey:
 def default_nodes(chance: Chance, sizes: Survey, options: Options) -> Longs:
     """Return the clusters when no size is given: those of the usual size, and the rare groups."""
     tree, floor = chance.tree, chance.floor
-    if tree.count[0] == 1:
+    if is_leaf(tree, 0):
         return np.zeros(1, np.int64)
     if options.method == "leaf":
         return _with_rare(tree, hdbscan(tree, sizes.usual, floor, options), sizes.rare, options)
@@ -64,32 +64,32 @@ def default_nodes(chance: Chance, sizes: Survey, options: Options) -> Longs:
     if not pick.real and len(branches.top) > 3:
         # A long thin ribbon passes for a plane and still shatters. A gentler power keeps it whole.
         pick = _pick(chance, branches, _power(chance) / 8)
-    if not pick.real and tree.count[0] <= options.max_count:
+    if not pick.real and tree.mass[0] <= options.max_size:
         nodes = _one_cluster(tree, branches, floor, options.epsilon)
     elif options == Options():
         nodes = pick.nodes[~chance.specks(pick.sizes, pick.lifetimes)]
     else:
-        chosen = select(tree, branches, pick.masses, options.epsilon, options.max_count)
+        chosen = select(tree, branches, pick.masses, options.epsilon, options.max_size)
         nodes = _nodes(tree, branches, chosen, floor, options.epsilon)
     return _with_rare(tree, nodes, sizes.rare, options)
 
 
-def hdbscan(tree: Hierarchy, min_count: int, floor: float, options: Options) -> Longs:
+def hdbscan(tree: Hierarchy, min_size: int, floor: float, options: Options) -> Longs:
     """Return the nodes of the textbook selection, or one cluster where nothing splits."""
-    if tree.count[0] < min_count:
+    if tree.mass[0] < min_size:
         return np.empty(0, np.int64)
-    branches = condense(tree, min_count)
+    branches = condense(tree, min_size)
     if options.method == "leaf":
-        worth = leaves(branches).astype(float)
+        worth = tips(branches).astype(float)
     else:
         worth = stabilities(tree, branches, floor)
-    chosen = select(tree, branches, worth, options.epsilon, options.max_count)
+    chosen = select(tree, branches, worth, options.epsilon, options.max_size)
     return _nodes(tree, branches, chosen, floor, options.epsilon)
 
 
 def _with_rare(tree: Hierarchy, nodes: Longs, rare: Longs, options: Options) -> Longs:
     """Add the ``rare`` groups that ``options`` allow and that none of ``nodes`` holds."""
-    allowed = (tree.count[rare] <= options.max_count) & (births(tree, rare) >= options.epsilon)
+    allowed = (tree.mass[rare] <= options.max_size) & (births(tree, rare) >= options.epsilon)
     nodes = np.union1d(nodes, rare[allowed])
     return nodes[topmost(tree, nodes)]
 
@@ -109,7 +109,7 @@ def _pick(chance: Chance, branches: Condensed, power: float) -> _Pick:
     top, bottom = branches.top, branches.bottom
     masses = excess(tree, top, bottom, lambda height: np.maximum(height / floor, 1) ** -power)
     chosen = select(tree, branches, masses, 0.0, math.inf)
-    sizes, lifetimes = tree.count[top[chosen]], chance.lifetimes(branches, chosen)
+    sizes, lifetimes = tree.mass[top[chosen]], chance.lifetimes(branches, chosen)
     return _Pick(masses, top[chosen], sizes, lifetimes, not chance.explains(sizes, lifetimes))
 
 
@@ -119,7 +119,7 @@ def _usual_size(chance: Chance, pick: _Pick) -> int:
     Rows count by their cluster's lifetime. A large table can shatter into short-lived specks, so
     as much weight as those could have is put on the whole table.
     """
-    n, rising = int(chance.tree.count[0]), np.argsort(pick.sizes, kind="stable")
+    n, rising = int(chance.tree.mass[0]), np.argsort(pick.sizes, kind="stable")
     weight = np.cumsum((pick.sizes * pick.lifetimes)[rising])
     middle = np.searchsorted(weight, (weight[-1] + 0.1 * n * chance.roughness**1.5) / 2)
     return min(math.isqrt(n), int(np.append(pick.sizes[rising], n)[middle]) // 2)
@@ -135,7 +135,7 @@ def _nodes(
 
 def _one_cluster(tree: Hierarchy, branches: Condensed, floor: float, epsilon: float) -> Longs:
     """Return the node of the root's branch that is left once the far rows have gone."""
-    joins = np.sort(tree.height[tree.parent[thinned(np.flatnonzero(tree.count == 1))]])
+    joins = np.sort(tree.height[tree.parent[thinned(leaves(tree))]])
     lower, upper = np.maximum(joins[[len(joins) // 4, 3 * (len(joins) - 1) // 4]], floor)
     # Tukey's fence, on a log scale.
     fence = max(upper * max((upper / lower) ** 2, 2), epsilon)

@@ -19,9 +19,10 @@ _CACHED = 2**14  # loops no longer than this stay in the cache anyway
 def build(
     a: Ints, b: Ints, weight: Floats, leaf_height: Floats, workers: Workers = SERIAL
 ) -> tuple[Hierarchy, Ints]:
-    """Return the hierarchy of the spanning tree with edges (a, b), and the leaf in each slot.
+    """Return the hierarchy of the spanning tree with edges (a, b), and its leaves in order.
 
     Merges of equal height fold into one node. Children go by size, then by their lowest leaf.
+    Every leaf has a mass of 1.
     """
     n = len(leaf_height)
     rising, _ = argsort(sort_keys(weight), workers)
@@ -41,8 +42,8 @@ def build(
         lambda: np.cumsum(is_leaf, dtype=np.int32) - is_leaf,
         lambda: source.take(np.flatnonzero(is_leaf)),
     )
-    tree = Hierarchy(parent, workers.take(height, source), start, workers.take(count, source))
-    return tree, leaves
+    span = workers.take(count, source)
+    return Hierarchy(parent, workers.take(height, source), start, span, mass=span), leaves
 
 
 def merge(a: Ints, b: Ints, weight: Floats) -> tuple[Ints, Ints]:

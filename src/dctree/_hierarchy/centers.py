@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats, Ints, Longs, Mask
-from dctree._hierarchy.nodes import Hierarchy
+from dctree._hierarchy.nodes import Hierarchy, inner_nodes, is_leaf
 from dctree._runtime.jit import linear
 
 
@@ -20,11 +20,11 @@ class Centers:
         n = len(price)
         self._gains = _Gains(np.zeros(n), np.full(n, -1.0), np.zeros(n, np.int32))
         _weigh(tree, price, self._gains)
-        self._none = float(tree.count[0] * price[0])
+        self._none = float(tree.mass[0] * price[0])
         self._gains.own[0] = np.inf
         # A node that passes its centre up has no gain of its own.
-        self._gains.own[self._gains.heir[tree.count > 1]] = -1.0
-        self._rising = np.sort(self._gains.own)[n - tree.count[0] : -1]
+        self._gains.own[self._gains.heir[inner_nodes(tree)]] = -1.0
+        self._rising = np.sort(self._gains.own)[n - tree.span[0] : -1]
 
     def cost(self, k: int) -> float:
         """Return the least total cost with ``k`` centres."""
@@ -64,10 +64,10 @@ class _Gains(NamedTuple):
 def _weigh(tree: Hierarchy, price: Floats, gains: _Gains) -> None:
     for node in range(len(price) - 1, 0, -1):
         parent = tree.parent[node]
-        if tree.count[node] == 1:
-            gain = price[parent]
+        if is_leaf(tree, node):
+            gain = tree.mass[node] * price[parent]
         else:
-            gain = tree.count[node] * (price[parent] - price[node]) + gains.best[node]
+            gain = tree.mass[node] * (price[parent] - price[node]) + gains.best[node]
         gains.own[node] = gain
         if gain >= gains.best[parent]:
             gains.best[parent], gains.heir[parent] = gain, node

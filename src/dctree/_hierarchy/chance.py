@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats, Ints, Longs, Mask
-from dctree._hierarchy.condense import Condensed, excess, leaves
-from dctree._hierarchy.nodes import Hierarchy
+from dctree._hierarchy.condense import Condensed, excess, tips
+from dctree._hierarchy.nodes import Hierarchy, is_leaf
 
 _FITTED_POINTS = 5  # the min_points of the fit; the exponents of ``smoothing`` carry it to others
 _PLANE_STEP = 0.0676  # the mean step in log core distance for uniform rows in a plane
@@ -31,10 +31,10 @@ class Chance(NamedTuple):
         A branch is followed into its largest child. A piece of a larger group soon crumbles, so
         its lifetime is short however large it is.
         """
-        tips = np.flatnonzero(leaves(branches))
-        top, bottom = branches.top[chosen], branches.bottom[tips[np.searchsorted(tips, chosen)]]
+        ends = np.flatnonzero(tips(branches))
+        top, bottom = branches.top[chosen], branches.bottom[ends[np.searchsorted(ends, chosen)]]
         total = excess(self.tree, top, bottom, lambda height: -_logs(height, self.floor))
-        return np.asarray(np.maximum(total / self.tree.count[top] * self.smoothing**0.5, 1e-9))
+        return np.asarray(np.maximum(total / self.tree.mass[top] * self.smoothing**0.5, 1e-9))
 
     def stand_alone(self, lifetimes: Floats) -> Mask:
         """Mark the lifetimes that are long enough for a cluster of any size."""
@@ -52,7 +52,7 @@ class Chance(NamedTuple):
         lifetime = np.exp(np.cumsum(np.log(lifetimes[best])) / k)
         size = k / np.cumsum(1 / sizes[best])
         # Large clusters need less, unless they are the pick of many.
-        sampling = 2 * self.roughness * np.sqrt(self.tree.count[0] / k) / size
+        sampling = 2 * self.roughness * np.sqrt(self.tree.mass[0] / k) / size
         # But one chance gap parts clusters of any size, most easily on a line.
         gaps = max(0.17 * self.roughness, 0.018 * self.roughness**5)
         needed = np.maximum(sampling, gaps) / (2 if self.even else 1)
@@ -60,13 +60,13 @@ class Chance(NamedTuple):
 
     def _longest(self, k: Longs | int) -> Floats:
         """Return a mean lifetime that no ``k`` clusters reach by chance, however small."""
-        return np.asarray(1.18 * self.roughness**0.25 * self.tree.count[0] ** 0.05 / k ** (1 / 6))
+        return np.asarray(1.18 * self.roughness**0.25 * self.tree.mass[0] ** 0.05 / k ** (1 / 6))
 
 
 def measure(tree: Hierarchy, floor: float, min_points: int) -> Chance:
     """Measure how much the core distance jumps between rows that are adjacent in the tree."""
     # A heap of copies has no core distance, so it counts once, at the height where it joins others.
-    low, single = np.flatnonzero(tree.height < floor), tree.count == 1
+    low, single = np.flatnonzero(tree.height < floor), is_leaf(tree, ...)
     single[low] = tree.height[tree.parent[low]] >= floor
     rows = np.flatnonzero(single)
     pairs = np.array([thinned(rows[:-1]), thinned(rows[1:])])

@@ -28,9 +28,9 @@ class Condensed(NamedTuple):
         return np.where(branch < 0, nodes, self.bottom[branch])
 
 
-def condense(tree: Hierarchy, min_count: int) -> Condensed:
-    """Keep the root and the nodes of at least ``min_count`` leaves, and join unbranched runs."""
-    big = np.flatnonzero(tree.count >= min(min_count, tree.count[0]))
+def condense(tree: Hierarchy, min_size: int) -> Condensed:
+    """Keep the root and the nodes of at least ``min_size`` in mass, and join unbranched runs."""
+    big = np.flatnonzero(tree.mass >= min(min_size, tree.mass[0]))
     # A big node that does not follow its parent is a second big child, so its parent splits.
     later = big[tree.parent[big] != big - 1]
     top = without_repeats(np.sort(np.concatenate([[0], later, tree.parent[later] + 1])))
@@ -56,19 +56,19 @@ def excess(tree: Hierarchy, top: Longs, bottom: Longs, level: Callable[[Floats],
     rise = np.empty(len(nodes))
     np.subtract(levels[1:], levels[:-1], out=rise[1:])
     rise[first] = levels[first] - np.where(top > 0, level(tree.height[tree.parent[top]]), 0)
-    rise *= tree.count[nodes]
+    rise *= tree.mass[nodes]
     return np.add.reduceat(rise, first)
 
 
 def select(
-    tree: Hierarchy, branches: Condensed, worth: Floats, epsilon: float, max_count: float
+    tree: Hierarchy, branches: Condensed, worth: Floats, epsilon: float, max_size: float
 ) -> Longs:
     """Return the disjoint branches of the greatest total ``worth``; a tie goes to the parent.
 
     Splits below ``epsilon`` are undone. The root is chosen only if it is left with no split.
     """
-    allowed = tree.count[branches.top] <= max_count
-    unsplit = (tree.height[branches.bottom] < epsilon) | leaves(branches)
+    allowed = tree.mass[branches.top] <= max_size
+    unsplit = (tree.height[branches.bottom] < epsilon) | tips(branches)
     allowed[0] &= unsplit[0]
     keep = np.empty(len(worth), np.bool_)
     _outweigh(branches.parent, worth, allowed, np.zeros(len(worth)), keep)
@@ -76,7 +76,7 @@ def select(
     return chosen[topmost(tree, branches.top[chosen])]
 
 
-def leaves(branches: Condensed) -> Mask:
+def tips(branches: Condensed) -> Mask:
     """Mark the branches that end without a split."""
     return np.append(branches.parent[1:] != np.arange(len(branches.parent) - 1), True)
 

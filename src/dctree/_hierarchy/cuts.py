@@ -6,17 +6,17 @@ from dctree._arrays import Floats, Ints, Longs
 from dctree._hierarchy.nodes import Hierarchy
 
 
-def cut(tree: Hierarchy, height: float, min_count: int = 1) -> Longs:
-    """Return the nodes of at least ``min_count`` leaves that are alive at ``height``."""
+def cut(tree: Hierarchy, height: float, min_size: int) -> Longs:
+    """Return the nodes of at least ``min_size`` in mass that are alive at ``height``."""
     formed = tree.height <= height
-    nodes = np.flatnonzero(formed & (tree.count >= min_count))
+    nodes = np.flatnonzero(formed & (tree.mass >= min_size))
     parent = tree.parent[nodes]
     return nodes[~formed[parent] | (parent < 0)]
 
 
-def cluster_counts(tree: Hierarchy, min_count: int) -> tuple[Floats, Longs]:
+def cluster_counts(tree: Hierarchy, min_size: int) -> tuple[Floats, Longs]:
     """Return the heights at which the size of ``cut`` changes, and that size from each one up."""
-    big = np.flatnonzero(tree.count >= min_count)
+    big = np.flatnonzero(tree.mass >= min_size)
     change = 1 - np.bincount(tree.parent[big[1:]], minlength=len(tree.parent))[big]
     big, change = big[change != 0], change[change != 0]
     heights, places = np.unique(tree.height[big], return_inverse=True)
@@ -24,12 +24,12 @@ def cluster_counts(tree: Hierarchy, min_count: int) -> tuple[Floats, Longs]:
     return heights[change != 0], np.cumsum(change[change != 0])
 
 
-def eps_for_clusters(tree: Hierarchy, k: int, min_count: int, floor: float) -> float:
+def eps_for_clusters(tree: Hierarchy, k: int, min_size: int, floor: float) -> float:
     """Return an eps well inside the widest interval, on a log scale, with ``k`` clusters."""
-    lows, counts = cluster_counts(tree, min_count)
+    lows, counts = cluster_counts(tree, min_size)
     if k not in counts:
         raise ValueError(
-            f"No eps gives {k} clusters of at least {min_count} rows. The counts that exist are: "
+            f"No eps gives {k} clusters of at least {min_size} rows. The counts that exist are: "
             f"{_runs(np.unique(counts))}. Pick one, change min_cluster_size, or use k_median({k})."
         )
     # The last interval has no end. Beyond the root's height nothing changes.

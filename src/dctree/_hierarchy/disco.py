@@ -6,7 +6,7 @@ import numpy as np
 
 from dctree._arrays import Floats, Ints, Longs
 from dctree._hierarchy.distances import Distances
-from dctree._hierarchy.nodes import Hierarchy
+from dctree._hierarchy.nodes import Hierarchy, leaves
 from dctree._runtime.jit import helper, linear
 
 
@@ -17,7 +17,7 @@ def disco(tree: Hierarchy, distances: Distances, labels: Ints) -> float:
         return -1.0
     if clusters == 1 and not noise.any():
         return 0.0
-    leaf = np.flatnonzero(tree.count == 1)
+    leaf = leaves(tree)
     groups = np.where(noise, np.cumsum(noise), 0) if clusters == 1 else labels.astype(np.int64)
     scores = _silhouettes(tree, distances, leaf, groups)
     if noise.any():
@@ -119,7 +119,7 @@ def _nearest_clusters(tree: Hierarchy, members: _Members, nearest: _Nearest) -> 
         total, held = members.total[member], 1
         while node >= 0 and tree.start[node] > earlier and nearest.second[node] > tree.height[node]:
             total += held * (tree.height[node] - height)
-            height, end = tree.height[node], tree.start[node] + tree.count[node]
+            height, end = tree.height[node], tree.start[node] + tree.span[node]
             while member + held < len(members.slot):
                 if members.group[member + held] != group or members.slot[member + held] >= end:
                     break

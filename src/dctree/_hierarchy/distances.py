@@ -6,7 +6,7 @@ import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints, Longs, inverse
 from dctree._hierarchy.build import ABOVE, COUNT, merge
-from dctree._hierarchy.nodes import Hierarchy
+from dctree._hierarchy.nodes import Hierarchy, leaves
 from dctree._runtime.jit import linear
 from dctree._runtime.sorting import argsort, sort_keys
 from dctree._runtime.workers import Workers
@@ -16,7 +16,7 @@ _BLOCK = 32
 
 def gaps(tree: Hierarchy) -> Floats:
     """Return the dc-distance from each slot to the next."""
-    after_leaf = np.flatnonzero(tree.count[:-1] == 1) + 1
+    after_leaf = leaves(tree)[:-1] + 1
     return tree.height[tree.parent[after_leaf]]
 
 
@@ -115,11 +115,11 @@ def _fill(sweep: _Sweep, first: int, last: int, found: Floats) -> None:
             place += 1
 
 
-def linkage(gaps: Floats, leaves: Ints, workers: Workers) -> Floats:
-    """Return SciPy's linkage matrix, where ``leaves`` numbers the leaf in each slot."""
+def linkage(gaps: Floats, numbers: Ints, workers: Workers) -> Floats:
+    """Return SciPy's linkage matrix, where ``numbers`` has the number of each slot."""
     rising, _ = argsort(sort_keys(gaps), workers)
     heights = gaps.take(rising)
     leaf_above, merges = merge(rising, rising + 1, heights)
-    above = np.r_[leaf_above[inverse(leaves)], merges[:, ABOVE]][:-1]
+    above = np.r_[leaf_above[inverse(numbers)], merges[:, ABOVE]][:-1]
     pairs = argsort(above.astype(np.int64), workers)[0].reshape(-1, 2)
     return np.column_stack([pairs, heights, merges[:, COUNT]])

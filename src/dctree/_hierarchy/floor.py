@@ -3,7 +3,7 @@
 import numpy as np
 
 from dctree._arrays import Floats
-from dctree._hierarchy.nodes import Hierarchy
+from dctree._hierarchy.nodes import Hierarchy, inner_nodes
 
 _GAP = 2.0**5  # no merge lies within this factor above the merges of copies
 _DEPTH = 2.0**16  # and the typical merge of distinct rows lies this factor above them
@@ -12,7 +12,7 @@ _LATTICE = 6  # this many equal merges at the bottom show that the values were r
 
 def height_floor(tree: Hierarchy) -> float:
     """Return the height below which rows count as copies of each other. It is positive."""
-    inner = tree.height[np.flatnonzero(tree.count > 1)]
+    inner = tree.height[inner_nodes(tree)]
     if not inner.any():
         return 1.0
     if inner.min() >= inner[0] / _DEPTH:
@@ -33,8 +33,8 @@ def _are_copies(tree: Hierarchy, height: float, above: Floats) -> bool:
     """Whether the heaps that form by ``height`` are repeated rows rather than tight groups."""
     if above[len(above) // 2] / _DEPTH <= height:
         return False
-    heap = tree.count.max(where=tree.height <= height, initial=1)
-    if height > 0 and 2 * heap > tree.count[0]:
+    heap = tree.mass.max(where=tree.height <= height, initial=1)
+    if height > 0 and 2 * heap > tree.mass[0]:
         return False  # The heap is the data, and what lies above are far-off sentinels.
     rounded = len(above) >= _LATTICE and above[_LATTICE - 1] < above[0] * 1.001
     return bool(rounded or heap <= len(above))

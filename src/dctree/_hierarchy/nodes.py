@@ -1,23 +1,41 @@
 """The tree in flat arrays, and the walks over it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints, Longs, Mask
+from dctree._runtime.jit import helper
 
 
 class Hierarchy(NamedTuple):
-    """Every node, leaves included, in preorder with the largest child first.
+    """Every node, leaves included, in preorder with the child of most mass first.
 
-    The root is 0 and the largest child of v is v + 1. Leaves are laid out in *slots* in the same
-    order, so the leaves under v are the slots from ``start[v]`` up to ``start[v] + count[v]``.
+    The root is 0 and the first child of v is v + 1. The leaves are laid out in the same order, so
+    those under v are the ``span[v]`` leaves from number ``start[v]`` on.
     """
 
     parent: Ints  # -1 at the root
     height: Floats  # where the node forms; never above its parent's
     start: Ints
-    count: Ints  # type: ignore[assignment]  # hides tuple.count
+    span: Ints
+    mass: Ints  # what the leaves weigh together, by which a node is large or small
+
+
+@helper
+def is_leaf(tree: Hierarchy, nodes: Any) -> Any:
+    """Tell whether a node has no children, or mark those of several that have none."""
+    return tree.span[nodes] == 1
+
+
+def leaves(tree: Hierarchy) -> Longs:
+    """Return the node of each leaf, in their order."""
+    return np.flatnonzero(is_leaf(tree, ...))
+
+
+def inner_nodes(tree: Hierarchy) -> Longs:
+    """Return the nodes that have children."""
+    return np.flatnonzero(~is_leaf(tree, ...))
 
 
 def births(tree: Hierarchy, nodes: Indices | slice) -> Floats:
@@ -29,24 +47,32 @@ def births(tree: Hierarchy, nodes: Indices | slice) -> Floats:
 def children(tree: Hierarchy, node: int) -> Longs:
     """Return the children of ``node``, largest first."""
     # A subtree has fewer than two nodes for each leaf.
-    below = tree.parent[node : node + 2 * int(tree.count[node])]
+    below = tree.parent[node : node + 2 * int(tree.span[node])]
     return node + np.flatnonzero(below == node)
 
 
 def holders(tree: Hierarchy, first: int, last: int) -> Longs:
-    """Return the nodes that hold the slots from ``first`` to ``last``, from the root down."""
-    return np.flatnonzero((tree.start <= first) & (tree.start + tree.count > last))
+    """Return the nodes that hold the leaves from ``first`` to ``last``, from the root down."""
+    return np.flatnonzero((tree.start <= first) & (tree.start + tree.span > last))
 
 
 def topmost(tree: Hierarchy, nodes: Indices) -> Mask:
     """Mark those of the sorted ``nodes`` that lie under no other."""
     start = tree.start[nodes]
-    covered = np.maximum.accumulate(np.r_[0, start + tree.count[nodes]])[:-1]
+    covered = np.maximum.accumulate(np.r_[0, start + tree.span[nodes]])[:-1]
     return np.asarray(start >= covered)
 
 
+def overlapping(tree: Hierarchy, nodes: Indices, others: Indices) -> Mask:
+    """Mark those of ``nodes`` that lie above, at or below any of the disjoint ``others``."""
+    others = np.sort(others)
+    ends = tree.start[others] + tree.span[others]
+    ended = np.searchsorted(ends, tree.start[nodes], side="right")
+    return ended < np.searchsorted(tree.start[others], tree.start[nodes] + tree.span[nodes])
+
+
 def paint(start: Indices, size: Indices, total: int) -> Ints:
-    """Number the disjoint ranges of ``total`` slots from 0, and the slots between them -1."""
+    """Number the disjoint ranges of ``total`` places from 0, and the places between them -1."""
     steps = np.zeros(total + 1, np.int32)
     number = np.flatnonzero(size).astype(np.int32)
     steps[start[number]] = number + 1

@@ -5,7 +5,7 @@ import numpy as np
 from dctree._arrays import Floats, Indices, Ints, Longs
 from dctree._hierarchy.condense import Condensed
 from dctree._hierarchy.distances import Distances
-from dctree._hierarchy.nodes import Hierarchy
+from dctree._hierarchy.nodes import Hierarchy, is_leaf
 from dctree._runtime.jit import linear
 
 
@@ -27,17 +27,17 @@ def membership(
     return strength
 
 
-def glosh(tree: Hierarchy, branches: Condensed, min_count: int, floor: float) -> Floats:
+def glosh(tree: Hierarchy, branches: Condensed, min_size: int, floor: float) -> Floats:
     """Return 1 - lambda / L, where L is the largest lambda in or under the branch a row leaves."""
-    if tree.count[0] == 1:
+    if is_leaf(tree, 0):
         return np.zeros(1)
-    big = tree.count >= min(min_count, tree.count[0])
+    big = tree.mass >= min(min_size, tree.mass[0])
     fallen = np.flatnonzero(~big & big[tree.parent])
     left = tree.parent[fallen]
     lowest = tree.height[branches.bottom]
     _pass_least_up(branches.parent, lowest)
     ratio = np.maximum(lowest[branches.holding(left)], floor) / np.maximum(tree.height[left], floor)
-    return np.repeat(1 - ratio, tree.count[fallen])
+    return np.repeat(1 - ratio, tree.span[fallen])
 
 
 @linear

@@ -2,12 +2,12 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 
 from dctree._arrays import Floats
-from dctree._hierarchy.condense import leaves
-from dctree._plots.skeleton import LINE, Skeleton
-from dctree._view.palette import TRUNK
+from dctree._hierarchy.condense import tips
+from dctree._plots.paths import draw_lines
+from dctree._view.palette import LINE, TRUNK
+from dctree._view.skeleton import Skeleton
 
 _FEW_BRANCHES = 60  # more are drawn finer
 
@@ -18,15 +18,14 @@ def draw_barycenters(ax: Axes, skeleton: Skeleton, barycenters: Floats) -> None:
     count = len(branches.top)
     weight = float(np.clip(np.sqrt(_FEW_BRANCHES / count), 0.4, 1))
     shapes = (skeleton.shape(branch, barycenters, 0.0) for branch in range(count))
-    parts = [part for shape in shapes for part in skeleton.stretches(shape)]
-    parts.sort(key=lambda part: part[3] != TRUNK)
-    colours = [LINE if colour == TRUNK else colour for *_, colour in parts]
-    lines = [np.c_[x, y] for y, x, *_ in parts]
-    ax.add_collection(LineCollection(lines, colors=colours, linewidths=1.6 * weight))
+    lines = [left for left, _ in skeleton.sides(shapes)]
+    lines = [line._replace(colour=LINE) if line.colour == TRUNK else line for line in lines]
+    draw_lines(ax, skeleton.ruler, lines, 1.6 * weight, zorder=2)
 
     starts, ends = barycenters[branches.top], barycenters[branches.bottom]
-    skeleton.join(ax, np.arange(1, count), starts[1:], ends[branches.parent[1:]])
-    tips = np.flatnonzero(leaves(branches))
-    colours = [skeleton.colour(tip, LINE) for tip in tips.tolist()]
-    y = skeleton.ruler.y(skeleton.death[tips])
-    ax.scatter(ends[tips], y, 22 * weight**2, colours, linewidths=0, zorder=3)
+    forks = skeleton.forks(np.arange(1, count), starts[1:], ends[branches.parent[1:]])
+    draw_lines(ax, skeleton.ruler, forks)
+    last = np.flatnonzero(tips(branches))
+    colours = [skeleton.colour(tip, LINE) for tip in last.tolist()]
+    y = skeleton.ruler.y(skeleton.death[last])
+    ax.scatter(ends[last], y, 22 * weight**2, colours, linewidths=0, zorder=3)

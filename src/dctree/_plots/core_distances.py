@@ -4,18 +4,17 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
-from dctree._axes import Axis
-from dctree._plots.ruler import Ruler, cut_height
+from dctree._model.distance_model import DistanceModel
+from dctree._model.levels import Axis
+from dctree._plots.ruler import draw_ruler
 from dctree._plots.style import note
-from dctree._row_tree import RowTree
 from dctree._view.palette import PALETTE
-from dctree.clustering import Clustering
+from dctree._view.ruler import Ruler
 
 
-def draw_core_distances(ax: Axes, tree: RowTree, axis: Axis, clustering: Clustering | None) -> Axes:
-    """Draw the number of core rows against eps, and the cut of ``clustering`` if it has one."""
-    rising = tree._row_heights
-    cut = None if clustering is None else cut_height(clustering)
+def draw_core_distances(ax: Axes, model: DistanceModel, axis: Axis, cut: float | None) -> Axes:
+    """Draw the number of core rows against eps, and a cut if there is one."""
+    rising = model.levels.row_heights
     zeros = int(np.searchsorted(rising, 0, side="right"))  # a log scale has no place for them
     ends = [rising[min(zeros, len(rising) - 1)], rising[-1]]
     ends += [cut] if cut is not None and np.isfinite(cut) else []
@@ -25,13 +24,12 @@ def draw_core_distances(ax: Axes, tree: RowTree, axis: Axis, clustering: Cluster
     if zeros:
         note(ax, f"{zeros:,} with core distance 0")
     ax.plot(rows + 1, ruler.y(rising[rows]), color=PALETTE[0], linewidth=1.8)
-    ruler.apply(ax, room=0.03)
+    draw_ruler(ax, ruler, cut, room=0.03)
     ax.set_xlim(0, 1.02 * len(rising))
-    ax.set_xlabel(f"rows, by core distance at min_points {tree.min_points}")
+    ax.set_xlabel(f"rows, by core distance at min_points {model.cloud.min_points}")
     ax.xaxis.set_major_locator(ticker.MaxNLocator(5, integer=True, steps=[1, 2, 2.5, 5, 10]))
     ax.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.0f}"))
-    if clustering is not None and cut is not None:
-        ruler.mark_cut(ax, clustering)
+    if cut is not None:
         ax.annotate(
             f"eps {cut:.3g}: {np.mean(rising <= cut):.1%} of the rows are core",
             (0.02, ruler.y(np.array([cut]))[0]),

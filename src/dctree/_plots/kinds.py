@@ -4,24 +4,27 @@ from collections.abc import Hashable
 
 from matplotlib.axes import Axes
 
-from dctree._checks import choice, whole
+from dctree._checks import choice
+from dctree._model.distance_model import need_distances
+from dctree._model.labelling import Labelling, label_rows
+from dctree._model.model import Model
 from dctree._plots import style
 from dctree._plots.barycenter import draw_barycenters
 from dctree._plots.core_distances import draw_core_distances
 from dctree._plots.dendrogram import draw_dendrogram
-from dctree._plots.skeleton import Skeleton
+from dctree._plots.ruler import draw_ruler
 from dctree._plots.volume import draw_volumes
+from dctree._select.default import default
 from dctree._table.columns import listing
-from dctree._tree import Tree
-from dctree._view.palette import PALETTE
+from dctree._table.table import Table
 from dctree._view.scatter import title
-from dctree.clustering import Clustering
+from dctree._view.skeleton import Skeleton
 
 
 def plot_tree(
-    tree: Tree,
+    model: Model,
     kind: str,
-    clustering: Clustering | None,
+    found: Labelling | None,
     axis_name: str | None,
     column: Hashable,
     min_size: int | None,
@@ -30,46 +33,36 @@ def plot_tree(
 ) -> Axes:
     """Draw one kind of plot. All that can fail comes first, so an error leaves no empty figure."""
     choice("kind", kind, ("tree", "volume", "barycenter", "core_distances"))
-    axis = tree._axis(axis_name)
-    if clustering is not None and getattr(clustering, "tree", None) is not tree:
-        raise ValueError("clustering must be a Clustering of this tree, as from tree.level_set.")
+    axis = model.levels.axis(axis_name)
     if column is not None and kind != "barycenter":
         raise ValueError("column is for the barycenter plot: add kind='barycenter'.")
     if kind == "core_distances":
-        rows = tree._of_rows("A plot of core distances")
-        return draw_core_distances(style.prepare(ax), rows, axis, clustering)
+        model = need_distances(model, "A plot of core distances")
+        cut = None if found is None else found.selection.cut
+        return draw_core_distances(style.prepare(ax), model, axis, cut)
 
-    clustering = tree._default() if clustering is None else clustering
-    size = _usual_size(clustering) if min_size is None else whole("min_cluster_size", min_size)
-    skeleton = Skeleton(clustering, size, axis)
+    found = found or label_rows(model, default(model))
+    skeleton = Skeleton(found, axis, min_size)
     drawn = int((skeleton.chosen >= 0).sum())
     if kind == "tree":
         drawn = draw_dendrogram(ax := style.prepare(ax), skeleton)
     elif kind == "volume":
-        log_volumes = tree._log_volumes()
+        log_volumes = model.log_volumes()
         draw_volumes(ax := style.prepare(ax), skeleton, log_volumes)
     else:
-        place = _place(tree, column)
-        draw_barycenters(ax := style.prepare(ax), skeleton, tree._barycenters(place))
-        ax.set_xlabel(f"barycenter of {title(tree.columns[place])}", **style.PLAIN)
-    skeleton.ruler.apply(ax)
-    skeleton.ruler.mark_cut(ax, clustering)
-    if drawn < clustering.n_clusters:
-        style.note(ax, f"{drawn:,} of {clustering.n_clusters:,} clusters drawn")
+        place = _place(model.table, column)
+        draw_barycenters(ax := style.prepare(ax), skeleton, model.barycenters(place))
+        ax.set_xlabel(f"barycenter of {title(model.table.columns[place])}", **style.PLAIN)
+    draw_ruler(ax, skeleton.ruler, found.selection.cut)
+    if drawn < len(found.nodes):
+        style.note(ax, f"{drawn:,} of {len(found.nodes):,} clusters drawn")
     if legend:
-        style.add_legend(ax, style.cluster_entries(clustering))
+        style.add_legend(ax, style.cluster_entries(found))
     return ax
 
 
-def _usual_size(clustering: Clustering) -> int:
-    """Return the clustering's minimum size, or a larger one where specks would crowd the plot."""
-    tree = clustering._tree
-    named = tree._size[clustering._nodes[: len(PALETTE)]]
-    return max(clustering._min_size, int(named.min(initial=len(tree._order) // 1000)))
-
-
-def _place(tree: Tree, column: Hashable) -> int:
-    tree._table.need_coordinates("A barycenter")
-    if column is not None and column not in tree.columns:
-        raise ValueError(f"The tree has no column {column!r}. It has {listing(tree.columns)}.")
-    return 0 if column is None else tree.columns.index(column)
+def _place(table: Table, column: Hashable) -> int:
+    table.need_coordinates("A barycenter")
+    if column is not None and column not in table.columns:
+        raise ValueError(f"The tree has no column {column!r}. It has {listing(table.columns)}.")
+    return 0 if column is None else table.columns.index(column)

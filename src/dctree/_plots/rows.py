@@ -7,29 +7,25 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dctree._arrays import Mask
-from dctree._hierarchy.nodes import paint
+from dctree._model.labelling import Labelling
 from dctree._plots import style
-from dctree._view.colours import colours_of
 from dctree._view.palette import NOISE, PALETTE
 from dctree._view.scatter import Scatter
-from dctree.clustering import Clustering
 
 _MOST_VECTORS = 5000  # more points are a bitmap inside a PDF or an SVG
 _MOST_CROSSES = 500  # more noise recedes into pale dots
 _USUAL_INCHES = 18  # the area of the axes in a new figure
 
 
-def plot_rows(
-    clustering: Clustering, x: Hashable, y: Hashable, legend: bool, ax: Axes | None
-) -> Axes:
+def plot_rows(found: Labelling, x: Hashable, y: Hashable, legend: bool, ax: Axes | None) -> Axes:
     """Draw the same rows at the same coordinates as the widget does."""
-    tree, nodes = clustering._tree, clustering._nodes
-    scatter = Scatter(tree, nodes)
+    n, clustered = len(found.labels), int(found.sizes.sum())
+    scatter = Scatter(found.model, found.nodes)
     scatter.choose(*_coordinates(scatter, x, y))
     xs, ys = (it.low * (1 - it.shares) + it.high * it.shares for it in (scatter.x, scatter.y))
-    labels = clustering._slot_labels[scatter.slots]
-    core = paint(tree._start[nodes], tree._size[nodes], len(tree._order))[scatter.slots] >= 0
-    colours = np.append(colours_of(clustering), -1)[labels]
+    labels = found.labels[scatter.slots]
+    core = found.core()[scatter.slots]
+    colours = np.append(found.colours, -1)[labels]
     ax = style.prepare(ax)
     room = min(ax.bbox.width * ax.bbox.height / ax.figure.dpi**2 / _USUAL_INCHES, 1)
     area = max(room**0.7 * min(700 / np.sqrt(len(xs)) - 1, 26), 0.4)  # of a dot, in square points
@@ -38,11 +34,11 @@ def plot_rows(
         if rows.any():
             ax.scatter(xs[rows], ys[rows], rasterized=len(xs) > _MOST_VECTORS, **look)
 
-    entries, stroke = style.cluster_entries(clustering), min(0.9, np.sqrt(area) / 4)
-    if added := int(clustering._sizes.sum() - tree._size[nodes].sum()):
-        kind = "Filled" if clustering._rule.filled else "Border"
+    entries, stroke = style.cluster_entries(found), min(0.9, np.sqrt(area) / 4)
+    if added := clustered - int(found.model.hierarchy.mass[found.nodes].sum()):
+        kind = "Filled" if found.selection.rule.filled else "Border"
         entries.append(style.entry(f"{kind} ({added:,})", style.MUTED, fillstyle="none"))
-    if noise := int(len(tree._order) - clustering._sizes.sum()):
+    if noise := n - clustered:
         colour, marker = (style.MUTED, "x") if noise <= _MOST_CROSSES else (NOISE, "o")
         look = (max(area, 6), 0.8) if marker == "x" else (area, 0)
         draw(labels < 0, s=look[0], color=colour, marker=marker, linewidths=look[1])
@@ -57,7 +53,7 @@ def plot_rows(
     if scatter.aspect is not None:
         ax.set_aspect("equal")
     if scatter.is_sample:
-        style.note(ax, f"{len(xs):,} of {len(tree._order):,} rows drawn")
+        style.note(ax, f"{len(xs):,} of {n:,} rows drawn")
     if legend:
         style.add_legend(ax, entries)
     return ax

@@ -6,9 +6,9 @@ import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from dctree._view.colours import colours_of
+from dctree._model.labelling import Labelling
+from dctree._view.legend import legend
 from dctree._view.palette import PALETTE
-from dctree.clustering import Clustering
 
 MUTED = "#737b89"
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # users' text stays text
@@ -51,24 +51,16 @@ def entry(words: str, colour: str, marker: str = "o", **style: Any) -> Entry:
     return Line2D([], [], color=colour, marker=marker, linestyle="", markersize=6, **style), words
 
 
-def cluster_entries(clustering: Clustering) -> list[Entry]:
-    """Return a line for each of the largest clusters, until the colours repeat."""
-    entries = []
-    for label, colour in enumerate(colours_of(clustering)[: len(PALETTE)]):
-        name = clustering._label_names[label]
-        if len(name) > _LONGEST_NAME:
-            name = name[: _LONGEST_NAME - 1] + "…"
-        entries.append(entry(f"{name} ({clustering._sizes[label]:,})", PALETTE[colour]))
-    if more := clustering.n_clusters - len(entries):
-        entries.append(entry(f"and {more:,} more", "none"))
-    return entries
+def cluster_entries(found: Labelling) -> list[Entry]:
+    """Return the lines of the legend that name clusters, until the colours repeat."""
+    return [entry(*line) for line in legend(found, len(PALETTE), _LONGEST_NAME)]
 
 
 def add_legend(ax: Axes, entries: list[Entry]) -> None:
     """Put a legend beside the axes, where it hides nothing."""
     if not entries:
         return
-    legend = ax.legend(
+    box = ax.legend(
         [handle for handle, _ in entries],
         ["-"] * len(entries),  # Matplotlib would drop a name that begins with an underscore
         loc="upper left",
@@ -78,5 +70,5 @@ def add_legend(ax: Axes, entries: list[Entry]) -> None:
         frameon=False,
         fontsize="small",
     )
-    for text, (_, words) in zip(legend.get_texts(), entries, strict=True):
+    for text, (_, words) in zip(box.get_texts(), entries, strict=True):
         text.set(text=words, **PLAIN)

@@ -5,7 +5,8 @@ from matplotlib.axes import Axes
 
 from dctree._arrays import Floats
 from dctree._hierarchy.condense import Condensed
-from dctree._plots.skeleton import Skeleton
+from dctree._plots.paths import draw_solids
+from dctree._view.skeleton import Skeleton
 
 _BULK = 0.98  # the share of the rows whose volume is in sight
 _LARGEST_LOG = 500
@@ -13,15 +14,16 @@ _LARGEST_LOG = 500
 
 def draw_volumes(ax: Axes, skeleton: Skeleton, log_volumes: Floats) -> None:
     """Draw the bars, cut off at the sides where a few sparse rows take up most of the volume."""
-    tree, branches = skeleton.tree, skeleton.branches
-    trunk = tree._size[: branches.bottom[0] + 1]
+    branches = skeleton.branches
+    trunk = skeleton.hierarchy.mass[: branches.bottom[0] + 1]
     widest = log_volumes[np.sum(trunk >= _BULK * trunk[0]) - 1]
     widest = log_volumes[0] if log_volumes[0] < widest + np.log(2) else widest
     unit = 0.0 if abs(widest) < _LARGEST_LOG else widest
     volumes = np.exp(np.minimum(log_volumes, widest + 1) - unit)
     width = 1.04 * np.exp(widest - unit)
     centers = width / 2 + nest(branches, volumes)
-    skeleton.fill(ax, (skeleton.shape(branch, x, volumes) for branch, x in enumerate(centers)))
+    shapes = (skeleton.shape(branch, x, volumes) for branch, x in enumerate(centers))
+    draw_solids(ax, skeleton.ruler, skeleton.solids(shapes))
     ax.set_xlim(0, width)
     ax.set_xlabel("relative volume" if unit else "volume")
 

@@ -10,15 +10,15 @@ import pandas as pd
 
 from dctree._arrays import Floats, Indices, Mask
 from dctree._checks import choice, warn
+from dctree._metrics import Metric
 from dctree._table import columns as column_rules
-from dctree._table import indexes, misread, scaling
+from dctree._table import misread, scaling
 from dctree._table.columns import LABELS, listing
 from dctree._table.frames import as_floats, as_frame, as_rows, refuse_rounding
-from dctree._table.matrix import check_matrix
 
 
 @dataclass(frozen=True)
-class Rows:
+class NewRows:
     """New rows, in the terms of a table."""
 
     index: "pd.Index[Any]"
@@ -35,7 +35,7 @@ class Table:
         index: "pd.Index[Any]",
         columns: list[Hashable],
         scale: str | None,
-        metric: object,
+        metric: Metric,
         others: pd.DataFrame | None = None,
     ) -> None:
         self.values, self.index, self.columns = values, index, columns
@@ -47,47 +47,31 @@ class Table:
         self.points, self.kept = self._prepare(values, finite)
 
     @classmethod
-    def read(cls, data: Any, columns: Any, scale: str | None, metric: object) -> "Table":
+    def read(cls, data: Any, columns: Any, scale: str | None, metric: Metric) -> "Table":
         """Check and copy ``data``, with one warning for the rows that are left out."""
         choice("scale", scale, scaling.SCALES)
-        if scale is not None and metric in ("haversine", "precomputed"):
-            raise ValueError(f"metric={metric!r} has its own units. Leave scale as None.")
+        if scale is not None and metric.has_own_units:
+            raise ValueError(f"metric={metric.name!r} has its own units. Leave scale as None.")
         frame = as_frame(data)
         if not len(frame):
             raise ValueError("The table has no rows.")
         places = column_rules.choose(frame, columns)
-        if metric == "haversine":
+        if metric.is_geographic:
             places = column_rules.latitude_longitude(frame, places, columns is not None)
         rest = sorted(set(range(frame.shape[1])) - set(places))
         used = frame if places == list(range(frame.shape[1])) else frame.iloc[:, places]
         values = as_floats(used)
         refuse_rounding(used, values)
-        if metric == "precomputed":
-            check_matrix(values)
+        metric.check_table(values)
         misread.refuse_totals(frame, values)
         others = frame.iloc[:, rest].copy() if rest else None
         table = cls(values, frame.index.copy(deep=True), list(used.columns), scale, metric, others)
-        table._report(values, table.kept)
+        table.report(values, table.kept)
         return table
-
-    def state(self) -> dict[str, Any]:
-        """Return the index and the used columns as plain data. The other columns stay behind."""
-        index = indexes.pack(self.index)
-        return {"values": self.values, "index": index, "columns": self.columns, "scale": self.scale}
-
-    @classmethod
-    def restore(cls, state: dict[str, Any], metric: object) -> "Table":
-        """Return the table that gave ``state``."""
-        values, index = np.asarray(state["values"]), indexes.unpack(state["index"])
-        return cls(values, index, state["columns"], state["scale"], metric)
-
-    @property
-    def has_coordinates(self) -> bool:
-        return self.metric != "precomputed"
 
     def need_coordinates(self, feature: str) -> None:
         """Refuse ``feature`` where the table is a matrix of distances."""
-        if not self.has_coordinates:
+        if not self.metric.has_coordinates:
             raise ValueError(f"{feature} needs coordinates, and a precomputed tree has none.")
 
     @property
@@ -104,14 +88,14 @@ class Table:
         others = self._others.reset_index(drop=True)
         return pd.concat([used, others.set_axis(others.columns.to_flat_index(), axis=1)], axis=1)
 
-    def rows(self, data: Any) -> Rows:
+    def match(self, data: Any) -> NewRows:
         """Match new rows to the columns by name, or by position where they have no names."""
         frame, names = as_rows(data, self.columns)
         values = as_floats(frame.iloc[:, column_rules.match(frame, names)])
         points, kept = self._prepare(values, _finite_rows(values))
-        self._report(values, kept)
+        self.report(values, kept)
         # Scaling may take a distant row past the largest float.
-        return Rows(frame.index, kept, np.nan_to_num(_subset(points, kept), copy=False))
+        return NewRows(frame.index, kept, np.nan_to_num(_subset(points, kept), copy=False))
 
     def beside(self, facts: pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:
         """Return ``facts`` and then a value for each used column, under names that do not clash."""
@@ -132,23 +116,17 @@ class Table:
 
     def _prepare(self, values: Floats, finite: Mask) -> tuple[Floats, Mask]:
         points = values if self._scaling is None else self._scaling.apply(values)
-        if self.metric == "haversine":
-            for column, name, limit in zip(values.T, self.columns, (90, 360), strict=True):
-                if (beyond := finite & (np.abs(column) > limit)).any():
-                    raise ValueError(
-                        f"Column {name!r} has the value {column[beyond][0]:g}, past {limit} "
-                        "degrees. metric='haversine' takes (latitude, longitude), in that order."
-                    )
-        return points, finite & points.any(axis=1) if self.metric == "cosine" else finite
+        return points, self.metric.usable(points, finite, self.columns)
 
-    def _report(self, values: Floats, kept: Mask) -> None:
+    def report(self, values: Floats, kept: Mask) -> None:
+        """Warn of the rows of ``values`` that are not ``kept``."""
         if kept.all():
             return
         gaps = ~np.isfinite(values[~kept])
         names = [self.columns[at] for at in np.flatnonzero(gaps.any(axis=0))]
         causes = [f"a missing or infinite value in {listing(names)}"] if names else []
         if not gaps.any(axis=1).all():
-            causes.append("all zeros, which have no direction for the cosine metric")
+            causes.append(self.metric.unusable)
         warn(f"Left out {len(gaps):,} of {len(kept):,} rows with {', or '.join(causes)}.")
 
 

@@ -1,1 +1,1 @@
-"""What the widget and the plots share: colours, shapes, layout and the scatter's points."""
+"""What widget, plots and text share: layout, branch shapes, the scatter, legend and summaries."""

@@ -6,7 +6,8 @@ import numpy as np
 
 from dctree._arrays import Floats, Indices, Longs
 from dctree._hierarchy.condense import Condensed
-from dctree._tree import Tree
+from dctree._hierarchy.nodes import Hierarchy
+from dctree._model.model import Model
 
 _SAMPLES = 60_000  # about the most taper samples in one tree
 _LEVELS = 96  # the most widths that one branch is drawn with
@@ -44,13 +45,6 @@ class Branches(NamedTuple):
         outside = np.flatnonzero(self.parent[branch + 1 :] < branch)
         return slice(branch, branch + 1 + int(outside[0]) if len(outside) else len(self.parent))
 
-    def lineage(self, branch: int) -> list[int]:
-        """Return a branch and its ancestors, nearest first."""
-        found = [branch]
-        while found[-1]:
-            found.append(int(self.parent[found[-1]]))
-        return found
-
     def outline(self, branch: int, heights: Floats) -> Longs:
         """Return the rows left in a branch and its descendants at each of ``heights``."""
         subtree = self.subtree(branch)
@@ -61,20 +55,20 @@ class Branches(NamedTuple):
         return np.array([sizes[(lows <= h) & (h < highs)].sum() for h in heights], np.int64)
 
 
-def condense_within(tree: Tree, min_size: int, most: int) -> tuple[Condensed, int]:
+def condense_within(model: Model, min_size: int, most: int) -> tuple[Condensed, int]:
     """Return at most ``most`` branches, and the minimum size that it took to get so few."""
-    while len((condensed := tree._condensed(min_size)).top) > most:
+    while len((condensed := model.condensed(min_size)).top) > most:
         min_size += (min_size + 1) // 2
     return condensed, min_size
 
 
-def trace(condensed: Condensed, height: Floats, size: Indices) -> Branches:
-    """Sample the tapers of the branches, given the height and the rows of every node.
+def trace(hierarchy: Hierarchy, condensed: Condensed) -> Branches:
+    """Sample the tapers of the branches.
 
     The widths of a branch are rounded to a few levels, and the first and last node of each level
     are kept. So the error is small in rows, whatever the axis does to heights.
     """
-    top, bottom, parent = condensed
+    (top, bottom, parent), height, size = condensed, hierarchy.height, hierarchy.mass
     lengths = bottom - top + 1
     branch = np.repeat(np.arange(len(top)), lengths)
     nodes = np.arange(len(branch)) + (top - (np.cumsum(lengths) - lengths))[branch]

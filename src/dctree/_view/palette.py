@@ -15,3 +15,4 @@ PALETTE = (
 )
 NOISE = "#cbced5"  # rows in no cluster, on white
 TRUNK = "#c9ced7"  # branches that are not selected, on white
+LINE = "#a4abb8"  # the trunk, where it is too thin for its own colour to show

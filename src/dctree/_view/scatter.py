@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats, Indices
+from dctree._model.model import Model
 from dctree._table.columns import LABELS, holds_numbers, listing
 from dctree._table.frames import as_floats
-from dctree._tree import Tree
 from dctree._view.sample import sample
 
 _PCA_CELLS = 2_000_000  # the directions are fitted to about this many values
@@ -34,12 +34,12 @@ class Coordinate(NamedTuple):
 class Scatter:
     """Two coordinates of the drawn rows, which are in slot order."""
 
-    def __init__(self, tree: Tree, clusters: Indices) -> None:
-        self._tree, table = tree, tree._table
-        self.slots = sample(tree, clusters)
-        self.is_sample = len(self.slots) < len(tree._order)
+    def __init__(self, model: Model, clusters: Indices) -> None:
+        self._model, table = model, model.table
+        self.slots = sample(model, clusters)
+        self.is_sample = len(self.slots) < len(model.rows)
         used = len(table.columns)
-        if table.has_coordinates:
+        if table.metric.has_coordinates:
             others = enumerate(table.frame.iloc[:, used:].items(), used)
             numeric = [
                 at for at, (name, other) in others if holds_numbers(other) and name != LABELS
@@ -50,7 +50,7 @@ class Scatter:
             self._columns, self._derived = [], _COMPONENTS
         self.titles = [*self._derived, *(title(table.frame.columns[at]) for at in self._columns)]
         is_map = [name[:3].lower() for name in self.titles[:2]] == ["lat", "lon"]
-        is_swapped = is_map or table.metric == "haversine" or self._derived == (_POSITION,)
+        is_swapped = is_map or table.metric.is_geographic or self._derived == (_POSITION,)
         self.choose(*((1, 0) if is_swapped else (0, 1)))
 
     def number(self, name: Hashable) -> int:
@@ -68,7 +68,7 @@ class Scatter:
     @property
     def aspect(self) -> float | None:
         """The width over the height that is to scale, if both axes measure the distance."""
-        table, x, y = self._tree._table, self.x, self.y
+        table, x, y = self._model.table, self.x, self.y
         first = len(self._derived)
         columns = range(first, first + len(table.columns) * (table.scale is None))
         components = range(first * (self._derived == _COMPONENTS))
@@ -79,14 +79,14 @@ class Scatter:
 
     def locate(self, slot: int) -> list[float | None]:
         """Return where a row lies, drawn or not, as ``shares`` does."""
-        position = self._tree._order[slot : slot + 1]
+        position = self._model.rows.position[slot : slot + 1]
         shares = [axis.share(self._values(axis.number, position))[0] for axis in (self.x, self.y)]
         return [float(share) if np.isfinite(share) else None for share in shares]
 
     def _coordinate(self, number: int) -> Coordinate:
         if number not in range(len(self.titles)):
             raise ValueError(f"The scatter has no coordinate number {number!r}.")
-        values = self._values(number, self._tree._order[self.slots])
+        values = self._values(number, self._model.rows.position[self.slots])
         values[~np.isfinite(values)] = np.nan
         present = values[~np.isnan(values)]
         low, high = (float(present.min()), float(present.max())) if len(present) else (0.0, 0.0)
@@ -96,7 +96,7 @@ class Scatter:
         return axis._replace(shares=axis.share(values))
 
     def _values(self, number: int, positions: Indices) -> Floats:
-        table = self._tree._table
+        table = self._model.table
         if number >= len(self._derived):
             place = self._columns[number - len(self._derived)]
             return as_floats(table.frame.iloc[:, [place]].take(positions))[:, 0]
@@ -107,15 +107,11 @@ class Scatter:
         return np.concatenate([(self._points(at) - center) @ directions[number] for at in blocks])
 
     def _points(self, positions: Indices) -> Floats:
-        points = self._tree._table.points[positions]
-        if self._tree._table.metric == "cosine":  # only directions count
-            points /= np.abs(points).max(axis=1, keepdims=True)
-            points /= np.linalg.norm(points, axis=1, keepdims=True)
-        return points
+        return self._model.table.metric.drawn(self._model.table.points[positions])
 
     @cached_property
     def _components(self) -> tuple[Floats, Floats]:
-        order, width = self._tree._order, len(self._tree._table.columns)
+        order, width = self._model.rows.position, len(self._model.table.columns)
         points = self._points(order[:: len(order) * width // _PCA_CELLS + 1])
         center = points.mean(axis=0)
         return center, principal_directions(points - center)

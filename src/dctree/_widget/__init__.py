@@ -1,5 +1,1 @@
-"""The Jupyter widget. Its front end is built from ``js/`` into ``static/``."""
-
-from dctree._widget.widget import DCTreeWidget
-
-__all__ = ["DCTreeWidget"]
+"""The insides of the widget. Its front end is built from ``js/`` into ``static/``."""

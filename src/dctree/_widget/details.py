@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from dctree._arrays import Floats, Indices
+from dctree._model.labelling import Labelling, label_rows
+from dctree._model.model import Model
+from dctree._model.selection import Selection
 from dctree._table.columns import LABELS
 from dctree._table.explain import contrast, is_ordered
-from dctree._tree import Tree
 from dctree._view.scatter import Scatter, title
-from dctree.clustering import Clustering
+from dctree._view.summary import sides
 
 _ROW_VALUES = 10
 _CONTRASTS = 8
@@ -19,22 +21,22 @@ _BINS = 28
 _SCREENING_ROWS = 2000
 
 
-def row(clustering: Clustering, scatter: Scatter, slot: int) -> dict[str, Any]:
+def row(found: Labelling, scatter: Scatter, slot: int) -> dict[str, Any]:
     """Describe the row in a slot."""
-    table, position = clustering.tree._table, clustering.tree._order[slot]
-    frame = table.frame.iloc[:, 0 if table.has_coordinates else len(table.columns) :]
+    table, position = found.model.table, found.model.rows.position[slot]
+    frame = table.frame.iloc[:, 0 if table.metric.has_coordinates else len(table.columns) :]
     shown = frame.iloc[:, :_ROW_VALUES].items()
     values = [[title(name), text(column.iloc[position], 7)] for name, column in shown]
     if frame.shape[1] > _ROW_VALUES:
         values.append([f"{frame.shape[1] - _ROW_VALUES:,} more columns", "…"])
     x, y = scatter.locate(slot)
-    label, cluster = _labels(table.index[[position]])[0], int(clustering._slot_labels[slot])
+    label, cluster = _labels(table.index[[position]])[0], int(found.labels[slot])
     return {"slot": slot, "label": label, "cluster": cluster, "values": values, "x": x, "y": y}
 
 
-def find(tree: Tree, wanted: str) -> int:
+def find(model: Model, wanted: str) -> int:
     """Return the slot of the first row with an index label, or failing that a part of one."""
-    index, wanted = tree._table.index, wanted.strip()
+    index, wanted = model.table.index, wanted.strip()
     if pd.api.types.is_integer_dtype(index):
         matches = index.isin([int(wanted)] if wanted.removeprefix("-").isdecimal() else [])
     else:
@@ -42,7 +44,7 @@ def find(tree: Tree, wanted: str) -> int:
         matches = np.asarray(labels == wanted)
         if not matches.any():
             matches = np.asarray(labels.str.contains(wanted, case=False, regex=False), bool)
-    slots = tree._slots[matches]
+    slots = model.rows.slot[matches]
     if not len(slots):
         raise ValueError(f"No row has the index label {wanted!r}.")
     if slots.max() < 0:
@@ -50,33 +52,31 @@ def find(tree: Tree, wanted: str) -> int:
     return int(slots[slots >= 0][0])
 
 
-def contrasts(clustering: Clustering, node_id: int, against: str) -> list[dict[str, Any]]:
+def contrasts(found: Labelling, node_id: int, against: str) -> list[dict[str, Any]]:
     """Return the first rows of ``explain`` for a cluster or any other node, with histograms."""
-    tree = clustering.tree
-    tree._table.need_coordinates("Explaining a cluster")
-    label = np.flatnonzero(clustering._nodes == tree._nodes(node_id))
-    if len(label):
-        inside, outside = clustering._sides(int(label[0]), against)
-    else:
-        inside, outside = tree.select([node_id])._sides(0, against)
+    model, node = found.model, found.model.nodes(node_id)
+    model.table.need_coordinates("Explaining a cluster")
+    if node[0] not in found.nodes:
+        found = label_rows(model, Selection(node))
+    inside, outside = sides(found, int(np.argmax(found.nodes == node)), against)
     if not len(inside) or not len(outside):
         return []
-    columns = [column for name, column in tree._table.frame.items() if name != LABELS]
+    columns = [column for name, column in model.table.frame.items() if name != LABELS]
     if len(columns) > _CONTRASTS:  # a wide table is screened on some of its rows
         few = [side[:: len(side) // _SCREENING_ROWS + 1] for side in (inside, outside)]
         columns = sorted(columns, key=lambda column: -contrast(column, *few).score)[:_CONTRASTS]
     scored = [(contrast(column, inside, outside), column) for column in columns]
     rows = []
-    for found, column in sorted(scored, key=lambda pair: -pair[0].score):
-        if pd.isna(found.cluster) or (found.category is not None and found.score < _FAINT):
+    for gap, column in sorted(scored, key=lambda pair: -pair[0].score):
+        if pd.isna(gap.cluster) or (gap.category is not None and gap.score < _FAINT):
             continue
         if is_ordered(column):
             drawn = _histogram(column, inside, outside)
-            typical = _apart(found.cluster, found.other, 4)
+            typical = _apart(gap.cluster, gap.other, 4)
         else:
-            drawn = {"inside": [found.cluster], "outside": [found.other]}
-            drawn["bins"] = [text(found.category)]
-            typical = f"{found.cluster:.0%}", f"{found.other:.0%}"
+            drawn = {"inside": [gap.cluster], "outside": [gap.other]}
+            drawn["bins"] = [text(gap.category)]
+            typical = f"{gap.cluster:.0%}", f"{gap.other:.0%}"
         drawn |= {"typicalInside": typical[0], "typicalOutside": typical[1]}
         rows.append(drawn | {"column": title(column.name), "categorical": not is_ordered(column)})
     return rows

@@ -21,7 +21,7 @@ def hints(table: Table, *, weighs_columns: bool) -> list[str]:
 
     ``weighs_columns`` says that a wide column counts for more, as it does in a distance.
     """
-    if len(table.columns) < 2:
+    if len(table.columns) < 2 or table.metric.has_own_units:
         return []
     kept = np.flatnonzero(table.kept)
     step = len(kept) // max(1000, _SAMPLE_CELLS // len(table.columns)) + 1

@@ -1,4 +1,4 @@
-"""What the widget offers for each kind of tree: its axes, its cut and its rules."""
+"""What the widget offers for each kind of tree: its axes, its cut and its methods."""
 
 import sys
 from abc import ABC, abstractmethod
@@ -9,21 +9,23 @@ import numpy as np
 
 from dctree._arrays import Floats
 from dctree._checks import number
-from dctree._hierarchy.cuts import cut
-from dctree._tree import Tree
-from dctree._widget.hints import hints
-from dctree.clustering import Clustering, Rule
-from dctree.level_set_tree import LevelSetTree
-from dctree.tree import DCTree
+from dctree._model.distance_model import DistanceModel, need_distances
+from dctree._model.grid_model import GridModel
+from dctree._model.model import Model
+from dctree._model.selection import Selection
+from dctree._select import cuts
+from dctree._select.centers import k_median
+from dctree._select.hdbscan import hdbscan
+from dctree._select.modes import modes
 
 _KNOTS = 100
 
 
-class MenuRule(NamedTuple):
+class Method(NamedTuple):
     """An automatic way to select, given the minimum size or a number of clusters."""
 
     title: str
-    select: Callable[[int], Clustering]
+    select: Callable[[int], Selection]
     takes_k: bool = False
 
 
@@ -42,41 +44,31 @@ class Kind(ABC):
 
     least_size: int  # of a branch
     log_heights: bool  # heights are spaced by their logarithm
-    rules: dict[str, MenuRule]  # the first gives the tree's default clustering
-    _tree: Tree
-
-    @abstractmethod
-    def facts(self) -> list[str]:
-        """Return a few words on each option that the tree was built with."""
-
-    @abstractmethod
-    def hints(self) -> list[str]:
-        """Return a sentence for each thing about the columns that the user may want to mend."""
+    has_eps: bool  # they are distances, in which a wide column counts for more
+    methods: dict[str, Method]  # the first gives the tree's default clustering
+    _model: Model
 
     @abstractmethod
     def extent(self, lowest: float) -> tuple[float, float]:
         """Return the heights at the bottom and the top of a picture that reaches ``lowest``."""
 
     @abstractmethod
-    def cut(self, height: float, min_size: int) -> Clustering:
-        """Return the clustering of a cut."""
+    def cut(self, height: float, min_size: int) -> Selection:
+        """Return the selection of a cut."""
 
     @abstractmethod
     def check_eps(self, eps: object) -> float:
         """Return ``eps`` if the tree can be cut at it."""
 
-    def spread(self, first: float, last: float, count: int) -> Floats:
-        """Return heights that are evenly spaced in the picture."""
-        return np.asarray((np.geomspace if self.log_heights else np.linspace)(first, last, count))
-
     def axes(self) -> list[Knots]:
         """Return the ways to read the heights, the usual one first."""
-        tree = self._tree
-        bottom, top = self.extent(float(tree._hierarchy.height.min()))
-        of_rows = tree._row_heights[:: len(tree._order) // _KNOTS + 1].clip(bottom, top)
-        heights = np.union1d(self.spread(bottom, top, _KNOTS), of_rows)
+        model = self._model
+        bottom, top = self.extent(float(model.hierarchy.height.min()))
+        of_rows = model.levels.row_heights[:: len(model.rows) // _KNOTS + 1].clip(bottom, top)
+        evenly = np.geomspace if self.log_heights else np.linspace
+        heights = np.union1d(evenly(bottom, top, _KNOTS), of_rows)
         found = []
-        for name, axis in tree._axes().items():
+        for name, axis in model.levels.axes().items():
             values = axis.read(heights)
             # The page inverts the table, so a flat stretch gets a slope too slight to see.
             slope = (values[-1] - values[0] or 1) * np.linspace(-1e-9, 0, len(values))
@@ -88,44 +80,30 @@ class DistanceKind(Kind):
     """A ``DCTree``, whose height is eps."""
 
     least_size = 2
-    _tree: DCTree
+    has_eps = True
+    _model: DistanceModel
 
-    def __init__(self, tree: DCTree) -> None:
-        self._tree, self._top = tree, float(tree._hierarchy.height[0])
+    def __init__(self, model: DistanceModel) -> None:
+        self._model, self._top = model, float(model.hierarchy.height[0])
         self.log_heights = self._top > 0  # else all rows are equal
 
-        def stable(size: int) -> Clustering:
-            return tree.hdbscan(None if size == tree._default_size else size)
+        def stable(size: int) -> Selection:
+            return hdbscan(model, None if size == model.default_size else size)
 
-        self.rules = {
-            "auto": MenuRule("automatic", stable),
-            "leaf": MenuRule("finest", lambda size: tree.hdbscan(size, method="leaf")),
-            "k": MenuRule("k clusters", tree.k_median, takes_k=True),
+        self.methods = {
+            "auto": Method("automatic", stable),
+            "leaf": Method("finest", lambda size: hdbscan(model, size, "leaf")),
+            "k": Method("k clusters", lambda k: k_median(model, k), takes_k=True),
         }
-
-    def facts(self) -> list[str]:
-        tree = self._tree
-        metric = getattr(tree.metric, "__name__", str(tree.metric))
-        alpha = [f"alpha {tree.alpha:.4g}"] * (tree.alpha != 1)
-        return [metric, f"min_points {tree.min_points}", *alpha]
-
-    def hints(self) -> list[str]:
-        if self._tree.metric in ("haversine", "precomputed"):
-            return []
-        return hints(self._tree._table, weighs_columns=True)
 
     def extent(self, lowest: float) -> tuple[float, float]:
         if not self.log_heights:
             return 0.0, 1.0
-        bottom = max(lowest, self._tree._floor / 2)
+        bottom = max(lowest, self._model.levels.floor / 2)
         return bottom, self._top * max(1.05, (self._top / bottom) ** 0.05)
 
-    def cut(self, height: float, min_size: int) -> Clustering:
-        tree = self._tree
-        if tree.alpha == 1:
-            return tree.dbscan(height, min_cluster_size=min_size)
-        nodes = cut(tree._hierarchy, height, min_size)  # such a tree has no border rows
-        return Clustering(tree, nodes, Rule(height, min_size=min_size))
+    def cut(self, height: float, min_size: int) -> Selection:
+        return cuts.cut(self._model, number("eps", height), min_size)
 
     def check_eps(self, eps: object) -> float:
         return number("eps", eps, most=sys.float_info.max)  # JSON has no infinity
@@ -143,37 +121,26 @@ class DensityKind(Kind):
     """A ``LevelSetTree``, whose height is minus the density."""
 
     least_size = 1
-    log_heights = False
-    _tree: LevelSetTree
+    log_heights = has_eps = False
+    _model: GridModel
 
-    def __init__(self, tree: LevelSetTree) -> None:
-        self._tree = tree
-        modes = MenuRule("modes", lambda size: tree.select_modes(min_cluster_size=size))
-        self.rules = {"modes": modes}
-
-    def facts(self) -> list[str]:
-        tree = self._tree
-        # The header of the tree's text goes on from the facts of the table to those of the grid.
-        return tree._header().split(", ".join(tree._facts()), 1)[1].split(", ")[1:]
-
-    def hints(self) -> list[str]:
-        return hints(self._tree._table, weighs_columns=False)
+    def __init__(self, model: GridModel) -> None:
+        self._model = model
+        self.methods = {"modes": Method("modes", lambda size: modes(model, min_size=size))}
 
     def extent(self, lowest: float) -> tuple[float, float]:
         return lowest or -1.0, 0.0
 
-    def cut(self, height: float, min_size: int) -> Clustering:
-        density = float(self._tree._levels(np.array([height]))[0])
-        return self._tree.level_set(density, min_cluster_size=min_size)
+    def cut(self, height: float, min_size: int) -> Selection:
+        density = float(self._model.levels.read(np.array([height]))[0])
+        return cuts.level_set(self._model, density, None, min_size)
 
     def check_eps(self, eps: object) -> float:
         raise ValueError("This tree is cut by density: set clustering = tree.level_set(density).")
 
 
-def kind_of(tree: Tree) -> Kind:
-    """Return the kind of ``tree``."""
-    if isinstance(tree, DCTree):
-        return DistanceKind(tree)
-    if isinstance(tree, LevelSetTree):
-        return DensityKind(tree)
-    raise TypeError(f"The widget shows a tree, as from df.dc.tree(), not {type(tree).__name__}.")
+def kind_of(model: Model) -> Kind:
+    """Return the kind of a tree."""
+    if isinstance(model, GridModel):
+        return DensityKind(model)
+    return DistanceKind(need_distances(model, "The widget"))

@@ -8,9 +8,12 @@ from numpy.typing import ArrayLike
 
 from dctree._arrays import Floats
 from dctree._hierarchy.cuts import cut
+from dctree._model.code import selection_code
 from dctree._view.palette import PALETTE
 from dctree._view.scatter import Coordinate, Scatter
+from dctree._view.text import options
 from dctree._widget.editor import Editor
+from dctree._widget.hints import hints
 from dctree._widget.scene import Scene
 
 Message = dict[str, Any]
@@ -32,19 +35,18 @@ def pack(values: ArrayLike, dtype: str) -> Message:
 
 def about(editor: Editor, scatter: Scatter) -> Message:
     """Return what never changes."""
-    tree, table, kind = editor.tree, editor.tree._table, editor.kind
-    left_out = tree.n - len(tree._order)
+    model, table, kind = editor.model, editor.model.table, editor.kind
+    left_out = model.rows.n_input - len(model.rows)
     facts = [f"{left_out:,} more left out"] if left_out else []
-    if table.has_coordinates:
+    if table.metric.has_coordinates:
         width = len(table.columns)
         is_named = width <= _NAMED_COLUMNS and all(isinstance(it, str) for it in table.columns)
         counted = f"{width:,} column{'s' * (width > 1)}"
         facts.append(", ".join(map(str, table.columns)) if is_named else counted)
-    facts += [f"{table.scale} scale"] if table.scale else []
     return {
-        "rows": len(tree._order),
-        "facts": facts + kind.facts(),
-        "hints": kind.hints(),
+        "rows": len(model.rows),
+        "facts": facts + options(model),
+        "hints": hints(table, weighs_columns=kind.has_eps),
         "palette": list(PALETTE),
         "axes": [
             {
@@ -57,9 +59,9 @@ def about(editor: Editor, scatter: Scatter) -> Message:
             }
             for axis in kind.axes()
         ],
-        "rules": [
-            {"name": name, "title": rule.title, "takesK": rule.takes_k}
-            for name, rule in kind.rules.items()
+        "methods": [
+            {"name": name, "title": method.title, "takesK": method.takes_k}
+            for name, method in kind.methods.items()
         ],
         "leastSize": kind.least_size,
         "coordinates": scatter.titles,
@@ -70,11 +72,11 @@ def branches(editor: Editor, scene: Scene) -> Message:
     """Return the condensed tree."""
     top = scene.condensed.top
     return {
-        "floor": scene.floor,
+        "bottom": scene.bottom,
         "rootBirth": scene.root_birth,
-        "id": pack(editor.tree._ids(top), "u4"),
+        "id": pack(editor.model.ids(top), "u4"),
         "parent": pack(scene.branches.parent, "i4"),
-        "start": pack(editor.tree._start[top], "u4"),
+        "start": pack(editor.model.rows.start[top], "u4"),
         "taper": pack(scene.branches.taper, "u4"),
         "heights": pack(scene.branches.heights, "f8"),
         "sizes": pack(scene.branches.sizes, "u4"),
@@ -83,26 +85,26 @@ def branches(editor: Editor, scene: Scene) -> Message:
 
 def selection(editor: Editor, scene: Scene, scatter: Scatter) -> Message:
     """Return the clustering."""
-    tree, clustering, step, places = editor.tree, editor.clustering, editor.step, scene.places()
-    nodes = step.nodes
-    has_joiners = (clustering._sizes != tree._size[nodes]).any()
-    joined = clustering._slot_labels[scatter.slots] + 1 if has_joiners else np.empty(0)
-    names = enumerate(clustering._label_names)
+    model, found, places = editor.model, editor.found, scene.places()
+    nodes = found.nodes
+    has_joiners = (found.sizes != model.hierarchy.mass[nodes]).any()
+    joined = found.labels[scatter.slots] + 1 if has_joiners else np.empty(0)
+    names = enumerate(found.names)
     return {
-        "id": pack(tree._ids(nodes), "u4"),
-        "start": pack(tree._start[nodes], "u4"),
-        "size": pack(tree._size[nodes], "u4"),
-        "count": pack(clustering._sizes, "u4"),
+        "id": pack(model.ids(nodes), "u4"),
+        "start": pack(model.rows.start[nodes], "u4"),
+        "size": pack(model.rows.count[nodes], "u4"),
+        "count": pack(found.sizes, "u4"),
         "birth": pack(np.where(places.small, _rough(places.birth), places.birth), "f8"),
         "branch": pack(places.branch, "u2"),
         "small": pack(places.small, "u1"),
-        "colour": pack(step.colours, "u1"),
+        "colour": pack(found.colours, "u1"),
         "names": {str(label): name for label, name in names if name != f"Cluster {label}"},
         "joined": pack(joined, f"u{np.min_scalar_type(len(nodes)).itemsize}"),
-        "rule": step.origin,
+        "origin": editor.origin,
         "cut": editor.cut_height,
-        "filled": step.rule.filled,
-        "minSize": step.min_size,
+        "filled": found.selection.rule.filled,
+        "minSize": editor.min_size,
         "note": _note(editor, scene),
         "code": _code(editor),
         "canUndo": bool(editor.past),
@@ -129,18 +131,17 @@ def _rough(heights: Floats) -> Floats:
 
 
 def _note(editor: Editor, scene: Scene) -> str:
-    notes = []
+    model, found, notes = editor.model, editor.found, []
     if editor.cut_height is not None:
-        left_out = np.setdiff1d(cut(editor.tree._hierarchy, editor.cut_height), editor.step.nodes)
-        smaller = int(np.count_nonzero(editor.tree._size[left_out]))
+        smaller = len(np.setdiff1d(cut(model.hierarchy, editor.cut_height, 1), found.nodes))
         if smaller:
             notes.append(
                 f"The cut treats {smaller:,} smaller cluster{'s' * (smaller > 1)} as noise: "
-                f"min size is {editor.step.rule.min_size or 1:,}."
+                f"min size is {found.selection.min_size or 1:,}."
             )
     if scene.drawn_size > scene.min_size:
         notes.append(f"Branches under {scene.drawn_size:,} rows are too many to draw.")
-    elif editor.tree.root.dist == 0 and editor.tree._level_name == "eps":
+    elif editor.kind.has_eps and model.dist(0) == 0:
         notes.append("All rows are equal.")
     elif len(scene.branches.parent) == 1 and scene.min_size > editor.kind.least_size:
         notes.append(f"No branch of {scene.min_size:,} rows splits off. Lower min size for more.")
@@ -148,9 +149,9 @@ def _note(editor: Editor, scene: Scene) -> str:
 
 
 def _code(editor: Editor) -> str:
-    if editor.step.rule.call is None and len(editor.step.nodes) > _MOST_ANCHORS:
+    if editor.found.selection.recipe is None and len(editor.found.nodes) > _MOST_ANCHORS:
         return "# Too many clusters to list here. widget.clustering.to_code() lists them."
     try:
-        return editor.clustering.to_code()
+        return selection_code(editor.model, editor.found.selection)
     except ValueError as error:
         return f"# {error}"

@@ -24,15 +24,15 @@ class Scene:
     """The branches at the editor's minimum size, or at a larger one if those are too many."""
 
     def __init__(self, editor: Editor) -> None:
-        self._editor, tree = editor, editor.tree
-        self.min_size = editor.step.min_size
-        self.condensed, self.drawn_size = condense_within(tree, self.min_size, MAX_BRANCHES)
-        self.branches = trace(self.condensed, tree._hierarchy.height, tree._size)
-        self.floor, self.root_birth = editor.kind.extent(float(self.branches.death.min()))
+        self._editor, model = editor, editor.model
+        self.min_size = editor.min_size
+        self.condensed, self.drawn_size = condense_within(model, self.min_size, MAX_BRANCHES)
+        self.branches = trace(model.hierarchy, self.condensed)
+        self.bottom, self.root_birth = editor.kind.extent(float(self.branches.death.min()))
 
     def places(self) -> Places:
         """Return where the present clusters lie."""
-        hierarchy, nodes = self._editor.tree._hierarchy, self._editor.step.nodes
+        hierarchy, nodes = self._editor.model.hierarchy, self._editor.found.nodes
         cut = self._editor.cut_height
         birth = np.minimum(births(hierarchy, nodes), self.root_birth if cut is None else cut)
         branch = hosts(self.condensed, hierarchy.parent, nodes)

@@ -1,8 +1,4 @@
-"""Metrics. A space turns rows into coordinates and compares those by a *reduced* distance.
-
-The reduced distance rises with the real one and is cheaper: a sum of squares for a Euclidean
-distance, and the same between points on the unit sphere for cosine and haversine.
-"""
+"""Each metric as the engine searches it: fitted to some rows, with a reduced distance."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,7 +8,7 @@ import numpy as np
 from dctree._arrays import Floats
 from dctree._engine.space import Norm, Space
 
-Metric = str | Callable[[Floats, Floats], float]
+MetricLike = str | Callable[[Floats, Floats], float]
 
 EARTH_RADIUS_KM = 6371.0088
 
@@ -25,7 +21,7 @@ _WIDEST_SPREAD = 2.0**850
 _STANDARDISED, _WHITENED = ("seuclidean", "se", "s"), ("mahalanobis", "mahal", "mah")
 
 
-class Normed(Space):
+class NormedSpace(Space):
     """Euclidean, Manhattan and Chebyshev distances."""
 
     def __init__(self, norm: Norm, rows: Floats) -> None:
@@ -49,7 +45,7 @@ class Normed(Space):
         return _shifted(scaled, -self.shift)
 
 
-class Cosine(Space):
+class CosineSpace(Space):
     """One minus the cosine of the angle, which is half the squared chord."""
 
     norm = Norm.sqeuclidean
@@ -65,7 +61,7 @@ class Cosine(Space):
         return reduced / 2
 
 
-class Haversine(Space):
+class HaversineSpace(Space):
     """Kilometres along the Earth between rows of (latitude, longitude) in degrees."""
 
     norm = Norm.sqeuclidean
@@ -84,10 +80,10 @@ class Haversine(Space):
         return np.asarray(2 * EARTH_RADIUS_KM * angle)
 
 
-class General(Space):
+class GeneralSpace(Space):
     """Any other metric of SciPy's, or a function of two rows."""
 
-    def __init__(self, metric: Metric, rows: Floats) -> None:
+    def __init__(self, metric: MetricLike, rows: Floats) -> None:
         self.metric = metric
         self.options: dict[str, Any] = {}
         self.shift = np.zeros(rows.shape[1], int)
@@ -128,7 +124,7 @@ class General(Space):
         return distances
 
 
-def _statistics(metric: Metric, rows: Floats) -> dict[str, Floats]:
+def _statistics(metric: MetricLike, rows: Floats) -> dict[str, Floats]:
     """Return what SciPy would estimate afresh from each block of rows that it is given."""
     ddof = min(1, len(rows) - 1)
     if metric in _STANDARDISED:
@@ -137,7 +133,7 @@ def _statistics(metric: Metric, rows: Floats) -> dict[str, Floats]:
     return {"VI": np.linalg.pinv(np.atleast_2d(np.cov(rows.T, ddof=ddof)), hermitian=True)}
 
 
-class Precomputed(Space):
+class MatrixSpace(Space):
     """A matrix of distances. A row's coordinates are its total distance and its position.
 
     The total does not depend on the order of the rows, so it settles ties where it can.
@@ -151,27 +147,6 @@ class Precomputed(Space):
 
     def pairwise(self, a: Floats, b: Floats) -> Floats:
         return np.asarray(self.matrix[np.ix_(a[:, 1].astype(int), b[:, 1].astype(int))] + 0.0)
-
-
-NORMS = {
-    **dict.fromkeys(["euclidean", "l2", "minkowski"], Norm.sqeuclidean),
-    **dict.fromkeys(["manhattan", "cityblock", "l1"], Norm.cityblock),
-    "chebyshev": Norm.chebyshev,
-}
-
-
-def space_for(metric: Metric, rows: Floats) -> Space:
-    """Return the space in which ``metric`` measures ``rows``."""
-    if isinstance(metric, str) and metric in NORMS:
-        return Normed(NORMS[metric], rows)
-    match metric:
-        case "cosine":
-            return Cosine()
-        case "haversine":
-            return Haversine()
-        case "precomputed":
-            return Precomputed(rows)
-    return General(metric, rows)
 
 
 def _shifted(values: Floats, exponent: int) -> Floats:

@@ -5,26 +5,24 @@ import math
 import numpy as np
 
 from dctree._arrays import Floats
-from dctree._metrics import EARTH_RADIUS_KM, NORMS, Metric, Norm
+from dctree._engine.space import Norm
 
 
-def has_volume(metric: Metric, p: int) -> bool:
-    """Tell whether the balls of ``metric`` in ``p`` columns have a known volume."""
-    return metric in (*NORMS, "haversine") or (metric == "cosine" and p > 1)
+def log_ball(norm: Norm, p: int, radii: Floats) -> Floats:
+    """Return the logarithm of the volume within each of ``radii`` of a point in ``p`` columns."""
+    return np.asarray(_log_unit_ball(norm, p) + p * np.log(radii))
 
 
-def log_volumes(metric: Metric, p: int, radii: Floats) -> Floats:
-    """Return the logarithm of the volume within each of ``radii`` of a point."""
-    with np.errstate(divide="ignore"):
-        if metric == "haversine":
-            half_angles = np.minimum(radii / (2 * EARTH_RADIUS_KM), np.pi / 2)
-            logs = math.log(4 * np.pi * EARTH_RADIUS_KM**2) + 2 * np.log(np.sin(half_angles))
-        elif metric == "cosine":
-            sphere = math.log(p) + _log_unit_ball(Norm.sqeuclidean, p)
-            logs = sphere + _log_cap_share(p, np.minimum(radii / 2, 1.0))
-        else:
-            logs = _log_unit_ball(NORMS[str(metric)], p) + p * np.log(radii)
-    return np.asarray(logs)
+def log_cap(p: int, radii: Floats) -> Floats:
+    """Return the same for cosine distances, on the unit sphere in ``p`` columns."""
+    sphere = math.log(p) + _log_unit_ball(Norm.sqeuclidean, p)
+    return sphere + _log_cap_share(p, np.minimum(radii / 2, 1.0))
+
+
+def log_globe_cap(globe: float, radii: Floats) -> Floats:
+    """Return the same for distances along the surface of a sphere of radius ``globe``."""
+    half_angles = np.minimum(radii / (2 * globe), np.pi / 2)
+    return np.asarray(math.log(4 * np.pi * globe**2) + 2 * np.log(np.sin(half_angles)))
 
 
 def _log_unit_ball(norm: Norm, p: int) -> float:

@@ -1,28 +1,12 @@
 """Colours that survive edits. ``js/src/colours.ts`` assigns them in the same way."""
 
 from collections.abc import Mapping
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from dctree._arrays import Indices, Longs
-from dctree._view.palette import PALETTE
-from dctree.clustering import Clustering
 
-_kept: WeakKeyDictionary[Clustering, Longs] = WeakKeyDictionary()
-
-
-def colours_of(clustering: Clustering) -> Longs:
-    """Return each cluster's place in the palette: as a widget showed it, if one has."""
-    if clustering in _kept:
-        return _kept[clustering]
-    tree, nodes = clustering._tree, clustering._nodes
-    return assign_colours(tree._start[nodes], tree._size[nodes], {})
-
-
-def keep_colours(clustering: Clustering, colours: Longs) -> None:
-    """Have later pictures of a clustering use the colours that its edits led to."""
-    _kept[clustering] = colours
+N_COLOURS = 10  # in the palette
 
 
 def assign_colours(start: Indices, size: Indices, previous: Mapping[int, int]) -> Longs:
@@ -34,17 +18,17 @@ def assign_colours(start: Indices, size: Indices, previous: Mapping[int, int]) -
     """
     by_start = np.argsort(start, kind="stable")
     by_size = np.argsort(-size[by_start].astype(np.int64), kind="stable").tolist()
-    starts, uses = start[by_start].tolist(), [0] * len(PALETTE)
+    starts, uses = start[by_start].tolist(), [0] * N_COLOURS
     colours = [-1] * (len(starts) + 1)  # the spare one is the neighbour of both ends
     for at in by_size:
         colour = previous.get(starts[at], -1)
-        if colour >= 0 and (not uses[colour] or len(starts) > len(PALETTE)):
+        if colour >= 0 and (not uses[colour] or len(starts) > N_COLOURS):
             colours[at] = colour
             uses[colour] += 1
     for at in by_size:
         if colours[at] < 0:
             beside = colours[at - 1], colours[at + 1]
-            free = [colour for colour in range(len(PALETTE)) if colour not in beside]
+            free = [colour for colour in range(N_COLOURS) if colour not in beside]
             colours[at] = min(free, key=uses.__getitem__)
             uses[colours[at]] += 1
     return np.array(colours, np.int64)[np.argsort(by_start)]

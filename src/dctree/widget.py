@@ -1,4 +1,4 @@
-"""The anywidget: ties an editor to traits, and answers the page."""
+"""The Jupyter widget: ties an editor to traits, and answers the page."""
 
 import os
 import threading
@@ -11,11 +11,13 @@ import anywidget
 import traitlets
 
 from dctree._checks import whole
+from dctree._public import inner
 from dctree._tree import Tree
 from dctree._view.scatter import Scatter
 from dctree._widget import details, page, protocol
 from dctree._widget.editor import Editor
 from dctree._widget.keeper import Keeper
+from dctree._widget.lifetime import OUTPUTS
 from dctree._widget.picture import picture
 from dctree._widget.protocol import Message
 from dctree._widget.scene import Scene
@@ -45,7 +47,7 @@ class DCTreeWidget(anywidget.AnyWidget):
     eps : float or None
         The eps of the cut, or ``None`` while there is none.
     min_cluster_size : int
-        The fewest rows that make a branch. A cut or an automatic rule follows it.
+        The fewest rows that make a branch. A cut or an automatic method follows it.
 
     Examples
     --------
@@ -75,11 +77,17 @@ class DCTreeWidget(anywidget.AnyWidget):
     _receipts = traitlets.Any().tag(sync=True)
     _edits = traitlets.Any().tag(sync=True, echo_update=False)
 
-    def __init__(self, tree: Tree, clustering: Clustering | None = None) -> None:
+    def __init__(self, tree: Tree[Any], clustering: Clustering | None = None) -> None:
+        if not isinstance(tree, Tree):
+            kind = type(tree).__name__
+            raise TypeError(f"The widget shows a tree, as from df.dc.tree(), not {kind}.")
         # JupyterLab may deliver the page's messages on a thread of their own, during a cell.
         self._lock = threading.RLock()
-        self._editor = editor = Editor(tree, clustering)
-        self._scene, self._points = Scene(editor), Scatter(tree, editor.step.nodes)
+        self._tree = tree
+        found = None if clustering is None else inner(self._own(clustering))
+        self._editor = editor = Editor(inner(tree), found)
+        self._present = clustering or Clustering(tree, editor.found)
+        self._scene, self._points = Scene(editor), Scatter(editor.model, editor.found.nodes)
         self._keeper = Keeper()
         super().__init__(
             _about=protocol.about(editor, self._points),
@@ -89,9 +97,11 @@ class DCTreeWidget(anywidget.AnyWidget):
             _receipts={},
             **self._public(),
         )
-        self.set_trait("labels", editor.clustering.labels)
+        self.set_trait("labels", self._present.labels)
         self._keeper.keep(self._selection["code"])
         self.on_msg(self._answer)
+        OUTPUTS.note(self)
+        OUTPUTS.collect()
 
     def undo(self) -> None:
         """Go back one edit, made on the page or in Python."""
@@ -117,33 +127,42 @@ class DCTreeWidget(anywidget.AnyWidget):
     def close(self) -> None:
         """Remove the views and let the memory go. ``tree.widget`` then makes a new widget."""
         if self.comm is not None:
-            if vars(self._editor.tree).get("widget") is self:
-                del self._editor.tree.widget
+            if vars(self._tree).get("widget") is self:
+                del self._tree.widget
             self.layout.close()  # a widget of its own, which ipywidgets would keep for ever
         super().close()
 
     def _repr_mimebundle_(self, **kwargs: Any) -> tuple[Message, Message]:
         data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
         self._keeper.show()
+        OUTPUTS.note(self)
         with self._lock:
-            still = picture(self._editor, self._scene, self._points)
-        return data | {"text/plain": repr(self._editor.tree), "image/svg+xml": still}, metadata
+            still = picture(self._editor.found, self._points)
+        return data | {"text/plain": repr(self._tree), "image/svg+xml": still}, metadata
 
     # ----- From Python
+
+    def _own(self, clustering: object) -> Clustering:
+        """Return ``clustering`` if it is one of this tree."""
+        if not isinstance(clustering, Clustering):
+            raise TypeError(f"clustering must be a Clustering, not {type(clustering).__name__}.")
+        if clustering.tree is not self._tree:
+            raise ValueError("The clustering belongs to another tree. Run its to_code() on this.")
+        return clustering
 
     @traitlets.validate("clustering", "selected", "eps", "min_cluster_size")
     def _check(self, proposal: Any) -> Any:
         name, value, editor = proposal.trait.name, proposal.value, self._editor
         try:
             if name == "clustering":
-                return editor.check(value)
+                return self._own(value)
             if name == "min_cluster_size":
                 return whole(name, value, editor.kind.least_size)
             if name == "eps":
                 return None if value is None else editor.kind.check_eps(value)
             if isinstance(value, list) and value == editor.selected:
                 return editor.selected
-            return [node.id for node in editor.tree.select(value).nodes]
+            return [node.id for node in self._tree.select(value).nodes]
         except (ValueError, TypeError, IndexError) as error:
             raise traitlets.TraitError(str(error)) from error
 
@@ -156,7 +175,8 @@ class DCTreeWidget(anywidget.AnyWidget):
                 return
             with self._editing() as editor:
                 if "clustering" in changed:
-                    editor.adopt(self.clustering)
+                    editor.adopt(inner(self.clustering))
+                    self._present = self.clustering
                 if "min_cluster_size" in changed:
                     editor.resize(self.min_cluster_size)
                 if "eps" in changed:
@@ -191,17 +211,17 @@ class DCTreeWidget(anywidget.AnyWidget):
         self.send(reply)
 
     def _look_up(self, kind: str, question: Message) -> Any:
-        clustering = self._editor.clustering
+        found = self._editor.found
         match kind:
             case "hello":
                 return {"saving": self._keeper.reaches(question["page"])}
             case "row":
-                return details.row(clustering, self._points, question["slot"])
+                return details.row(found, self._points, question["slot"])
             case "find":
-                slot = details.find(clustering.tree, question["text"])
-                return details.row(clustering, self._points, slot)
+                slot = details.find(found.model, question["text"])
+                return details.row(found, self._points, slot)
             case "explain":
-                return details.contrasts(clustering, question["node"], question["against"])
+                return details.contrasts(found, question["node"], question["against"])
             case "scatter":
                 return self._plot(question["x"], question["y"])
             case "html":
@@ -221,25 +241,27 @@ class DCTreeWidget(anywidget.AnyWidget):
     def _publish(self) -> None:
         """Bring every trait up to date before any observer hears of one."""
         editor = self._editor
+        if inner(self._present) is not editor.found:
+            self._present = Clustering(self._tree, editor.found)
         with self.hold_sync(), self.hold_trait_notifications():
-            if editor.step.min_size != self._scene.min_size:
+            if editor.min_size != self._scene.min_size:
                 self._scene = Scene(editor)
                 self._branches = protocol.branches(editor, self._scene)
             self._selection = protocol.selection(editor, self._scene, self._points)
             self._keeper.keep(self._selection["code"])
             for name, value in self._public().items():
                 setattr(self, name, value)
-            labels = editor.clustering.labels
+            labels = self._present.labels
             if not labels.equals(self.labels):
                 self.set_trait("labels", labels)
 
     def _public(self) -> Message:
         editor = self._editor
         return {
-            "clustering": editor.clustering,
+            "clustering": self._present,
             "selected": editor.selected,
-            "eps": editor.cut_height if editor.tree._level_name == "eps" else None,
-            "min_cluster_size": editor.step.min_size,
+            "eps": editor.cut_height if editor.kind.has_eps else None,
+            "min_cluster_size": editor.min_size,
         }
 
     def _plot(self, x: int, y: int) -> None:

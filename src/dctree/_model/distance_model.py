@@ -1,0 +1,127 @@
+"""The model of a ``DCTree``: its leaves are the rows, and its heights are dc-distances."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from dctree import _checks
+from dctree._arrays import Floats, Indices, Longs
+from dctree._density.components import leaf_totals
+from dctree._engine.cloud import Cloud, Graph
+from dctree._hierarchy import automatic, chance
+from dctree._hierarchy.build import build
+from dctree._hierarchy.centers import Centers
+from dctree._hierarchy.distances import Distances, gaps
+from dctree._hierarchy.nodes import inner_nodes, is_leaf
+from dctree._model.levels import EpsLevels
+from dctree._model.model import Model
+from dctree._model.rows import RowOrder, positions_by_rank
+from dctree._runtime.workers import SERIAL, Workers
+from dctree._table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class DistanceModel(Model):
+    """A row's id is its position, and the other nodes' ids follow in preorder."""
+
+    levels: EpsLevels
+    graph: Graph
+
+    @cached_property
+    def distances(self) -> Distances:
+        return Distances(gaps(self.hierarchy))
+
+    @cached_property
+    def medians(self) -> Centers:
+        return Centers(self.hierarchy, 1)
+
+    @cached_property
+    def means(self) -> Centers:
+        return Centers(self.hierarchy, 2)
+
+    @cached_property
+    def chance(self) -> chance.Chance:
+        return chance.measure(self.hierarchy, self.levels.floor, self.cloud.min_points)
+
+    @cached_property
+    def survey(self) -> automatic.Survey:
+        return automatic.survey(self.chance)
+
+    @property
+    def default_size(self) -> int:
+        return self.survey.least
+
+    @cached_property
+    def _inner(self) -> Longs:
+        return inner_nodes(self.hierarchy)
+
+    def options(self) -> list[str]:
+        alpha = [f"alpha {self.cloud.alpha:.4g}"] * (self.cloud.alpha != 1)
+        return [self.table.metric.name, f"min_points {self.cloud.min_points}", *alpha]
+
+    def ids(self, nodes: Indices) -> Longs:
+        start = self.hierarchy.start[nodes].astype(np.int64)
+        inner_ids = self.rows.n_input + nodes - start
+        return np.where(is_leaf(self.hierarchy, nodes), self.rows.position[start], inner_ids)
+
+    def nodes(self, ids: Any) -> Longs:
+        n = self.rows.n_input
+        ids = _checks.node_ids(ids, n + len(self._inner))
+        rows = ids < n
+        slots = self.rows.slot[ids[rows]]
+        if (slots < 0).any():
+            raise IndexError(f"Row {ids[rows][slots < 0][0]} was left out of the tree.")
+        nodes = np.empty(len(ids), np.int64)
+        nodes[rows], nodes[~rows] = self.leaves[slots], self._inner[ids[~rows] - n]
+        return nodes
+
+    def dist(self, node: int) -> float:
+        return 0.0 if is_leaf(self.hierarchy, node) else float(self.hierarchy.height[node])
+
+    def log_volumes(self) -> Floats:
+        core = self.graph.core[self.rows.rank]
+        shares = -self.levels.log_densities(core) - math.log(len(self.rows))
+        with np.errstate(divide="ignore", under="ignore"):
+            relative = leaf_totals(self.hierarchy, np.exp(shares - shares.max()))
+            return np.asarray(np.log(relative) + shares.max())
+
+    def barycenters(self, column: int) -> Floats:
+        values = self.table.values[self.rows.position, column]
+        return leaf_totals(self.hierarchy, values) / self.hierarchy.mass
+
+
+def cloud_of(table: Table, min_points: int, alpha: float, workers: Workers = SERIAL) -> Cloud:
+    """Return the kept rows of ``table``, ready to be searched."""
+    points = table.kept_points
+    if min_points > len(points):
+        raise ValueError(
+            f"min_points is {min_points}, but there are only {len(points)} usable rows. Lower it."
+        )
+    return Cloud(points, table.metric.space(points), min_points, alpha, workers)
+
+
+def distance_model(
+    table: Table,
+    cloud: Cloud,
+    graph: Graph,
+    n_jobs: int | None,
+    progress: bool | None,
+    workers: Workers = SERIAL,
+) -> DistanceModel:
+    """Build the model on a spanning tree, which has just been found or was stored."""
+    hierarchy, ranks = build(*graph.edges, graph.core, workers)
+    by_rank = positions_by_rank(table.kept, cloud.order)
+    by_slot = workers.take(by_rank, ranks)
+    rows = RowOrder(len(table.kept), by_rank, by_slot, ranks, hierarchy.start, hierarchy.span)
+    levels = EpsLevels(hierarchy, table.metric, len(table.columns), cloud.min_points)
+    return DistanceModel(table, cloud, hierarchy, rows, levels, n_jobs, progress, graph)
+
+
+def need_distances(model: Model, feature: str) -> DistanceModel:
+    """Return ``model`` if it has the dc-distance that ``feature`` needs."""
+    if not isinstance(model, DistanceModel):
+        raise ValueError(f"{feature} needs the dc-distance. Build the tree with df.dc.tree.")
+    return model

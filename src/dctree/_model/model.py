@@ -1,0 +1,90 @@
+"""What every built tree is made of."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from dctree._arrays import Floats, Indices, Ints, Longs, Mask
+from dctree._engine.cloud import Cloud
+from dctree._hierarchy.condense import Condensed, condense
+from dctree._hierarchy.nodes import Hierarchy, leaves
+from dctree._model.levels import Levels
+from dctree._model.rows import RowOrder
+from dctree._runtime.workers import Workers
+from dctree._table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Model(ABC):
+    """A hierarchy over the rows of a table. What it caches follows from its fields alone.
+
+    Inside the package a node is its number in ``hierarchy``, and a row is its slot in ``rows``.
+    Users see ids and positions.
+    """
+
+    table: Table
+    cloud: Cloud  # the neighbour index
+    hierarchy: Hierarchy
+    rows: RowOrder
+    levels: Levels
+    n_jobs: int | None
+    progress: bool | None
+
+    @property
+    @abstractmethod
+    def default_size(self) -> int:
+        """The minimum cluster size where none is given."""
+
+    @abstractmethod
+    def options(self) -> list[str]:
+        """Return a few words on each option of the build, apart from those of the table."""
+
+    @abstractmethod
+    def ids(self, nodes: Indices) -> Longs:
+        """Return the ids of ``nodes``."""
+
+    @abstractmethod
+    def nodes(self, ids: Any) -> Longs:
+        """Return the nodes with ``ids`` as a flat array, or raise IndexError."""
+
+    @abstractmethod
+    def dist(self, node: int) -> float:
+        """Return ``Node.dist``."""
+
+    @abstractmethod
+    def log_volumes(self) -> Floats:
+        """Return the logarithm of each node's volume."""
+
+    @abstractmethod
+    def barycenters(self, column: int) -> Floats:
+        """Return each node's barycenter in one used column, in the original units."""
+
+    @cached_property
+    def leaves(self) -> Longs:
+        """The node of each leaf."""
+        return leaves(self.hierarchy)
+
+    @property
+    def row_leaves(self) -> Longs:
+        """The leaf that holds the row in each slot."""
+        return self.leaves
+
+    def condensed(self, min_size: int) -> Condensed:
+        """Return the branches of at least ``min_size`` rows."""
+        return condense(self.hierarchy, min_size)
+
+    def workers(self) -> Workers:
+        return Workers(self.n_jobs, self.progress)
+
+    def nearest(self, points: Floats, among: Mask) -> Ints:
+        """Return the nearest of the slots marked in ``among`` to each new, scaled row."""
+        slot = self.rows.slot_of_rank
+        with self.workers() as workers:
+            return slot[self.cloud.nearest(points, among[slot], workers)]
+
+    def nearest_to_own(self, slots: Indices, among: Mask) -> Ints:
+        """Return the nearest of the slots marked in ``among`` to each of ``slots``."""
+        slot = self.rows.slot_of_rank
+        with self.workers() as workers:
+            return slot[self.cloud.nearest_to_own(self.rows.rank[slots], among[slot], workers)]

@@ -1,0 +1,49 @@
+"""Labels for rows that are not in the tree."""
+
+import numpy as np
+
+from dctree._arrays import Floats, Ints
+from dctree._hierarchy.nodes import births, paint
+from dctree._model.distance_model import DistanceModel, need_distances
+from dctree._model.grid_model import GridModel
+from dctree._model.labelling import Labelling
+
+
+def predict(found: Labelling, points: Floats) -> Ints:
+    """Return the labels of new, scaled rows."""
+    model, clustered = found.model, found.unfilled >= 0
+    filled = found.selection.rule.filled and clustered.any()
+    labels = np.full(len(points), -1, np.int32)
+    if not len(found.nodes) or not len(points):
+        return labels
+    if isinstance(model, GridModel):
+        labels = _by_cell(model, found, points)
+    elif not filled:
+        labels = _by_distance(need_distances(model, "predict"), found, points)
+    if filled and (noise := np.flatnonzero(labels < 0)).size:
+        labels[noise] = found.unfilled[model.nearest(points.take(noise, axis=0), clustered)]
+    return labels
+
+
+def _by_cell(model: GridModel, found: Labelling, points: Floats) -> Ints:
+    hierarchy, cells = model.hierarchy, model.estimate.grid.cells(points)
+    by_leaf = paint(hierarchy.start[found.nodes], hierarchy.span[found.nodes], len(model.cells))
+    return np.where(cells < 0, np.int32(-1), by_leaf[model.leaf_of_cell[cells]])
+
+
+def _by_distance(model: DistanceModel, found: Labelling, points: Floats) -> Ints:
+    """A row joins the cluster that it would hang on, if it would do so before that one merges."""
+    nodes, rule, slot = found.nodes, found.selection.rule, model.rows.slot_of_rank
+    with model.workers() as workers:
+        twin, core, border, anchor = model.cloud.attach(points, model.graph, workers)
+    labels = found.labels[slot[anchor]]
+    # The greatest height at which a new row still joins each cluster.
+    limit = model.hierarchy.height[nodes]
+    if rule.height is not None:
+        limit = np.maximum(limit, rule.height)
+    elif nodes[0] != 0:
+        limit = np.nextafter(births(model.hierarchy, nodes), 0)
+    joins = np.maximum(core, border) <= limit[labels]
+    if rule.border and rule.height is not None:
+        joins |= border <= rule.height
+    return np.where(twin >= 0, found.labels[slot[twin]], np.where(joins, labels, -1))

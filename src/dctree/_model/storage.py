@@ -1,0 +1,159 @@
+"""Models and selections as NumPy arrays and plain values under a format number, for pickles.
+
+What is stored has names and numbers of its own, which stay when the model's change: rows go by
+position and nodes by id.
+"""
+
+import ast
+from typing import Any
+
+import numpy as np
+
+from dctree._arrays import inverse
+from dctree._density.grid import Grid
+from dctree._engine.cloud import Graph
+from dctree._engine.index import Edges
+from dctree._metrics import MetricLike, metric_for
+from dctree._model.anchors import Anchor, Place
+from dctree._model.distance_model import DistanceModel, cloud_of, distance_model
+from dctree._model.grid_model import Estimate, GridModel, grid_model
+from dctree._model.model import Model
+from dctree._model.rows import positions_by_rank
+from dctree._model.selection import Recipe, Rule, Selection
+from dctree._table import indexes
+from dctree._table.table import Table
+
+FORMAT = 2
+
+State = dict[str, Any]
+
+
+def store_distance_model(model: DistanceModel) -> State:
+    graph, cloud, positions = model.graph, model.cloud, model.rows.position_of_rank
+    with model.workers() as workers:
+        a, b, weight = cloud.spanning_tree(graph, workers)
+    return _stored_table(model.table) | {
+        "n_jobs": model.n_jobs,
+        "progress": model.progress,
+        "metric": model.table.metric.given,
+        "min_points": cloud.min_points,
+        "alpha": cloud.alpha,
+        "rows": positions,  # in the order of the next four arrays
+        "core": graph.core,
+        "floor": graph.reduced_core,
+        "reach": graph.border,
+        "anchor": positions[graph.anchor],
+        "edges": (positions[a], positions[b], weight),
+    }
+
+
+def load_distance_model(state: State) -> DistanceModel:
+    table = _loaded_table(state, state["metric"])
+    cloud, n = cloud_of(table, state["min_points"], state["alpha"]), len(table.kept)
+    positions = positions_by_rank(table.kept, cloud.order)
+    stored, rank = inverse(state["rows"], n)[positions], inverse(positions, n)
+    core, reduced_core, border, anchor = (
+        np.asarray(state[name])[stored] for name in ("core", "floor", "reach", "anchor")
+    )
+    a, b, weight = state["edges"]
+    edges = Edges(rank[a], rank[b], np.array(weight))
+    graph = Graph(core, reduced_core, border, rank[anchor], edges)
+    return distance_model(table, cloud, graph, state["n_jobs"], state["progress"])
+
+
+def store_grid_model(model: GridModel) -> State:
+    return _stored_table(model.table) | {
+        "kernel": model.estimate.kernel,
+        "bandwidths": model.estimate.bandwidths,
+        "masses": model.estimate.masses,
+        "n_levels": model.n_levels,
+    }
+
+
+def load_grid_model(state: State) -> GridModel:
+    table, masses = _loaded_table(state, "euclidean"), np.array(state["masses"])
+    grid = Grid.around(table.kept_points, masses.shape)
+    estimate = Estimate(state["kernel"], np.array(state["bandwidths"]), grid, masses)
+    return grid_model(table, cloud_of(table, 1, 1.0), estimate, state["n_levels"])
+
+
+def store_selection(model: Model, selection: Selection) -> State:
+    return {
+        "format": FORMAT,
+        "ids": model.ids(selection.nodes),
+        "names": [selection.names.get(node) for node in selection.nodes.tolist()],
+        "colours": dict(selection.colours),
+        "rule": selection.rule._asdict(),
+        "min_size": selection.min_size,
+        "recipe": selection.recipe and selection.recipe._asdict(),
+        "cost": selection.cost,
+    }
+
+
+def load_selection(model: Model, state: State) -> Selection:
+    if _format(state) == 1:
+        state = _upgraded_selection(state)
+    nodes = model.nodes(state["ids"])
+    names = {at: name for at, name in zip(nodes.tolist(), state["names"], strict=True) if name}
+    rule, recipe = Rule(**state["rule"]), state["recipe"] and Recipe(**state["recipe"])
+    return Selection(nodes, rule, state["min_size"], recipe, state["cost"], names, state["colours"])
+
+
+def store_place(place: Place) -> State:
+    model, node, anchor = place
+    (node_id, *leaf_id) = model.ids(np.array([node, anchor.leaf] if anchor else [node])).tolist()
+    return {"format": FORMAT, "id": node_id, "anchor": anchor and (*leaf_id, anchor.exact)}
+
+
+def load_place(model: Model, state: State) -> Place:
+    if "format" not in state:  # beside format 1, a node was stored as its attributes
+        return Place(model, state["_node"], state["_anchor"])
+    _format(state)
+    anchor = state["anchor"] and Anchor(int(model.nodes(state["anchor"][0])[0]), state["anchor"][1])
+    return Place(model, int(model.nodes(state["id"])[0]), anchor)
+
+
+def _stored_table(table: Table) -> State:
+    """Return the index and the used columns. The other columns stay behind."""
+    return {
+        "format": FORMAT,
+        "values": table.values,
+        "index": indexes.pack(table.index),
+        "columns": table.columns,
+        "scale": table.scale,
+    }
+
+
+def _loaded_table(state: State, metric: MetricLike) -> Table:
+    _format(state)
+    values, index = np.asarray(state["values"]), indexes.unpack(state["index"])
+    return Table(values, index, state["columns"], state["scale"], metric_for(metric))
+
+
+def _format(state: State) -> int:
+    """Return the format of ``state``, or refuse one that this release cannot read."""
+    if state.get("format") not in range(1, FORMAT + 1):
+        raise ValueError(
+            f"This was saved in dctree's format {state.get('format')!r}, and this release reads "
+            f"formats 1 to {FORMAT}. Upgrade dctree to load it."
+        )
+    return int(state["format"])
+
+
+def _upgraded_selection(state: State) -> State:
+    """Format 1 kept the minimum size, the cost and the recipe, as source text, in the rule."""
+    rule = state["rule"]
+    return state | {
+        "colours": {},
+        "rule": {"height": rule["eps"], "border": rule["border"], "filled": rule["filled"]},
+        "min_size": rule["min_size"],
+        "recipe": rule["call"] and _parsed(rule["call"], rule["filled"])._asdict(),
+        "cost": rule["cost"],
+    }
+
+
+def _parsed(source: str, filled: bool) -> Recipe:
+    own = source.removesuffix(".fill_noise()")
+    call: Any = ast.parse(own.replace("float('inf')", "1e999"), mode="eval").body
+    arguments = {keyword.arg: ast.literal_eval(keyword.value) for keyword in call.keywords}
+    return Recipe(call.func.id, arguments, fills=filled and own == source)

@@ -1,0 +1,1 @@
+"""The methods that choose clusters: a model in, a selection out."""

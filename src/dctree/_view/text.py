@@ -1,0 +1,74 @@
+"""Trees and clusterings as text."""
+
+import heapq
+from collections.abc import Iterator
+
+import numpy as np
+
+from dctree._hierarchy.condense import lifespans
+from dctree._model.code import call_code
+from dctree._model.labelling import Labelling
+from dctree._model.model import Model
+from dctree._table.columns import listing
+from dctree._view.summary import overview
+
+_LINES = 15
+_CHILDREN = 6
+
+
+def clustering_text(found: Labelling) -> str:
+    """Say where a clustering came from, and list its largest clusters."""
+    k, n, kept = len(found.nodes), found.model.rows.n_input, len(found.labels)
+    header = (
+        f"Clustering from {call_code(found.selection) or 'a selection'}: {k:,} "
+        f"cluster{'s' * (k != 1)}, {kept - found.sizes.sum():,} of {n:,} rows noise"
+        + (f", {n - kept:,} left out" if n > kept else "")
+    )
+    if not k:
+        return header
+    formats = {"size": "{:,}".format, "share": "{:.1%}".format}
+    table = overview(found).rename_axis(None)
+    text = table.to_string(max_rows=20, formatters=formats, float_format="{:.4g}".format)
+    return f"{header}\n{text}"
+
+
+def tree_text(model: Model) -> str:
+    """Say what a tree was built from, and draw its main branches."""
+    table, n, kept = model.table, model.rows.n_input, len(model.rows)
+    facts = [f"{n:,} rows" + f" ({n - kept:,} left out)" * (n > kept)]
+    if table.metric.has_coordinates:
+        facts.append(f"columns {listing(table.columns, 4)}")
+    return f"{', '.join(facts + options(model))}\n{_outline(model)}"
+
+
+def options(model: Model) -> list[str]:
+    """Return a few words on each option that a tree was built with."""
+    return [f"{model.table.scale} scale"] * bool(model.table.scale) + model.options()
+
+
+def _outline(model: Model) -> str:
+    """Draw the largest branches, with their ids, sizes and the levels at which they end."""
+    branches = model.condensed(model.default_size)
+    sizes, ids = model.hierarchy.mass[branches.top], model.ids(branches.top)
+    ends = model.levels.read(lifespans(model.hierarchy, branches)[1])
+    opened: dict[int, list[int]] = {}
+    waiting, lines = [(0, 0)], 1
+    while waiting and lines < _LINES - 1:
+        branch = heapq.heappop(waiting)[1]
+        opened[branch] = np.flatnonzero(branches.parent == branch).tolist()
+        for child in opened[branch][:_CHILDREN]:
+            heapq.heappush(waiting, (-sizes[child], child))
+            lines += 1
+
+    def draw(branch: int, lead: str, indent: str) -> Iterator[str]:
+        verb = "splits" if branch in branches.parent else "ends"
+        level = f"{verb} at {model.levels.name} {ends[branch]:.4g}"
+        yield f"{lead}[{ids[branch]}] {sizes[branch]:,} rows, {level}"
+        below = opened.get(branch, [])
+        for child in below[:_CHILDREN]:
+            corner, rail = ("└─ ", "   ") if child == below[-1] else ("├─ ", "│  ")
+            yield from draw(child, indent + corner, indent + rail)
+        if len(below) > _CHILDREN:
+            yield f"{indent}└─ and {len(below) - _CHILDREN:,} more"
+
+    return "\n".join(draw(0, "", ""))

@@ -1,0 +1,81 @@
+"""A tree that was shown lives just as long as an output or a name holds it."""
+
+import ast
+import gc
+import weakref
+
+import pytest
+from jupyter_client.manager import start_new_kernel
+
+from dctree import DCTree
+from inputs import noisy_blobs
+
+SETUP = """
+import gc, weakref, numpy, dctree
+made = []
+def build():
+    made.append(weakref.ref(tree := dctree.DCTree(numpy.arange(30) ** 2)))
+    return tree
+"""
+ALIVE = "[at for at, tree in enumerate(made) if tree()]"
+
+
+@pytest.fixture(scope="module")
+def client():
+    manager, client = start_new_kernel(extra_arguments=["--log-level=ERROR"])
+    yield client
+    client.stop_channels()
+    manager.shutdown_kernel(now=True)
+
+
+@pytest.fixture
+def run(client):
+    """Return a function that runs code in a real kernel, as a cell with an id or without."""
+
+    def run(code, cell=None, value=ALIVE):
+        content = {"code": code, "silent": False, "user_expressions": {"value": value}}
+        metadata = {"cellId": cell} if cell else {}
+        client.shell_channel.send(client.session.msg("execute_request", content, metadata=metadata))
+        while (reply := client.get_shell_msg(timeout=120))["msg_type"] != "execute_reply":
+            pass
+        assert reply["content"]["status"] == "ok", reply["content"]
+        return ast.literal_eval(reply["content"]["user_expressions"]["value"]["data"]["text/plain"])
+
+    run(SETUP)
+    return run
+
+
+@pytest.mark.parametrize("cell", ["first", None])
+def test_running_a_cell_again_frees_its_last_tree(run, cell):
+    assert [run("tree = build(); display(tree)", cell) for _ in range(5)] == [[n] for n in range(5)]
+
+
+def test_an_output_holds_a_tree_with_no_name(run):
+    for cell in range(12):
+        run("display(build(), build())", f"cell {cell}")
+    assert run("display(build())", "cell 0") == list(range(2, 25))
+
+
+def test_a_name_holds_a_widget_whose_output_has_gone(run, client):
+    run("kept = build(); display(kept)", "cell")
+    comm_id = run("display(build())", "cell", "kept.widget.model_id")
+    data = {"method": "update", "state": {"eps": 50.0}}
+    client.shell_channel.send(client.session.msg("comm_msg", {"comm_id": comm_id, "data": data}))
+    assert run("", value="kept.widget.eps") == 50
+
+
+def test_with_no_cell_ids_only_the_last_runs_are_kept(run):
+    for number in range(30):
+        alive = run(f"display(build())  # {number}")
+    assert alive[-10:] == list(range(20, 30))
+    assert len(alive) < 15
+
+
+def test_outside_a_notebook_a_name_is_all_that_holds_a_tree():
+    made = []
+    for _ in range(100):
+        made.append(weakref.ref(tree := DCTree(noisy_blobs(30))))
+        tree.widget.eps = 3
+    gc.collect()
+    assert made[0]() is None
+    assert tree.widget.eps == 3

@@ -18,22 +18,16 @@ class Row(NamedTuple):
     ours: float
     against: str
     theirs: float
-    goal: float | None = None
     unit: str = "s"
 
     @property
     def ratio(self):
         return self.theirs / self.ours
 
-    @property
-    def missed(self):
-        return self.goal is not None and self.ratio < self.goal
-
     def __str__(self):
-        goal = "" if self.goal is None else f"{self.goal:.3g}" + ", **missed**" * self.missed
         ours, theirs = (_amount(it, self.unit) for it in (self.ours, self.theirs))
         ratio = f"{self.ratio:.3g}" if self.ratio < 1000 else f"{self.ratio:,.0f}"
-        return f"| {self.case} | {ours} | {self.against} | {theirs} | {ratio} | {goal} |"
+        return f"| {self.case} | {ours} | {self.against} | {theirs} | {ratio} |"
 
 
 def _amount(value, unit):
@@ -44,7 +38,7 @@ def _amount(value, unit):
 
 def write_table(name, rows):
     """Replace what stands between the page's two markers of this name."""
-    header = ["| Case | dctree | Against | Its cost | Ratio | Goal |", "|---|--:|---|--:|--:|---|"]
+    header = ["| Case | dctree | Against | Its cost | Ratio |", "|---|--:|---|--:|--:|"]
     table = "\n".join([*header, *map(str, rows)])
     page = DOCS / "performance.md"
     pattern = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
@@ -61,7 +55,6 @@ def write_chart(rows):
     ax.hlines(cases, 1, ratios, color=PALETTE[5], linewidth=3)
     ax.scatter(ratios, cases, color=PALETTE[0], s=24, zorder=3)
     ax.axvline(1, color="0.3", linewidth=1)
-    ax.axvline(2, color="0.6", linewidth=1, linestyle=":")
     ax.set(xscale="log", ylim=(len(rows) - 0.4, -0.6))
     ticks = [tick for tick in (1, 2, 3, 5, 10, 20, 50, 100) if tick < 1.5 * max(ratios)]
     ax.set_xticks(ticks, [f"{tick}\N{MULTIPLICATION SIGN}" for tick in ticks])

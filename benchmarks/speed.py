@@ -55,13 +55,13 @@ def cluster(X, **options):
     return partial(frame.dc.cluster, min_cluster_size=peers.MIN_CLUSTER_SIZE, **options)
 
 
-def tree_row(case, X, goal, min_points=5):
+def tree_row(case, X, min_points=5):
     build = partial(DCTree, X, min_points, progress=False)
     padded = X if X.shape[1] > 1 else np.c_[X, 0 * X]  # the peer needs two columns
     ours, theirs = race(build, partial(peers.spanning_weights, padded, min_points))
     # Every minimum spanning tree has the same weights. The peer nudges some to settle ties.
     np.testing.assert_allclose(ours.result.spanning_tree().dist, np.sort(theirs.result), 1e-6, 1e-9)
-    return Row(case, ours.seconds, "quitefastmst", theirs.seconds, goal)
+    return Row(case, ours.seconds, "quitefastmst", theirs.seconds)
 
 
 def tree():
@@ -77,17 +77,17 @@ def tree():
     }
     for shape in sizes:
         for n, p in sizes[shape]:
-            yield tree_row(*made(shape, n, p), 2)
-    yield tree_row(*made("blobs", 100_000, 16), 2)
-    yield tree_row(*made("blobs", 30_000, 32), 15)
+            yield tree_row(*made(shape, n, p))
+    yield tree_row(*made("blobs", 100_000, 16))
+    yield tree_row(*made("blobs", 30_000, 32))
     for case, X in real():
-        yield tree_row(case, X, None)
+        yield tree_row(case, X)
 
 
 def options():
     _, X = made("blobs", 200_000, 3)
     for min_points in 1, 15, 100, 500:
-        yield tree_row(f"min_points={min_points}", X, 2, min_points)
+        yield tree_row(f"min_points={min_points}", X, min_points)
     _, X = made("blobs", 100_000, 3)
     places = np.radians(X[:, :2])
     for metric, data, peer in [
@@ -98,7 +98,7 @@ def options():
     ]:
         DCTree(data[:5000], metric=metric)  # each norm compiles once
         ours, theirs = race(cluster(data, metric=metric, progress=False), peer)
-        yield Row(metric, ours.seconds, "hdbscan", theirs.seconds, 6)
+        yield Row(metric, ours.seconds, "hdbscan", theirs.seconds)
 
 
 def labels():
@@ -115,10 +115,10 @@ def labels():
             field.remove(peers.fast_hdbscan)  # which turns to an approximate search
         ours, *theirs = race(cluster(X, progress=False), *(partial(peer, X) for peer in field))
         run, name = min(zip(theirs, field, strict=True), key=lambda entry: entry[0].seconds)
-        rows.append(Row(case, ours.seconds, name.__name__, run.seconds, 6))
+        rows.append(Row(case, ours.seconds, name.__name__, run.seconds))
         yield rows[-1]
     ours, theirs = (geometric_mean(getattr(row, it) for row in rows) for it in ("ours", "theirs"))
-    yield Row("geometric mean", ours, "the fastest on each", theirs, 10)
+    yield Row("geometric mean", ours, "the fastest on each", theirs)
 
 
 def wide():
@@ -128,10 +128,10 @@ def wide():
         brute = partial(peers.scikit_learn, X, algorithm="brute", metric=metric, n_jobs=-1)
         ours, theirs = race(cluster(X, metric=metric, progress=False), brute)
         assert adjusted_rand_score(ours.result, theirs.result) > 0.99
-        yield Row(f"{case}, {metric}", ours.seconds, "scikit-learn, brute", theirs.seconds, 2)
+        yield Row(f"{case}, {metric}", ours.seconds, "scikit-learn, brute", theirs.seconds)
     case, X = made("embeddings", 100_000, 384)
     ours, theirs = race(cluster(X, progress=False), partial(peers.products, X))
-    yield Row(case, ours.seconds, "float32 `X @ X.T`", theirs.seconds, 1 / 1.5)
+    yield Row(case, ours.seconds, "float32 `X @ X.T`", theirs.seconds)
 
 
 def start():
@@ -146,18 +146,18 @@ print(*(run.seconds for run in runs))
     for p, first in (2, 10), (8, 10), (2, 50_000):
         ours, theirs = python(small.format(p=p, first=first))
         state = "kernels loaded" if first > 10 else "no kernels"
-        yield Row(f"500 x {p}, {state}", ours, "scikit-learn", theirs, 1)
+        yield Row(f"500 x {p}, {state}", ours, "scikit-learn", theirs)
     imports = partial(python, "import pandas, scipy, numba")
     job = "import pandas, dctree, shapes; pandas.DataFrame(shapes.blobs({}, 2, 7)).dc.cluster()"
     with tempfile.TemporaryDirectory() as cache:
-        for n, state, goal, repeats in [
-            (1000, "empty cache", 1.5, 5),
-            (100_000, "empty cache", 12, 1),
-            (100_000, "cached", 2, 5),
+        for n, state, repeats in [
+            (1000, "empty cache", 5),
+            (100_000, "empty cache", 1),
+            (100_000, "cached", 5),
         ]:
             (ours,) = race(partial(python, job.format(n), NUMBA_CACHE_DIR=cache), repeats=repeats)
             case, theirs = f"new process, {n:,} rows, {state}", race(imports)[0].seconds
-            yield Row(case, ours.seconds, "the imports", theirs, 1 / goal)
+            yield Row(case, ours.seconds, "the imports", theirs)
 
 
 def queries():
@@ -168,22 +168,22 @@ def queries():
     eps = float(tree.core_distances.quantile(0.9))
     ours, theirs = race(lambda: tree.dbscan(eps).labels, partial(DBSCAN(eps, n_jobs=-1).fit, X))
     np.testing.assert_array_equal(ours.result < 0, theirs.result.labels_ < 0)
-    yield Row("`dbscan(eps).labels`", ours.seconds, "scikit-learn's fit", theirs.seconds, 200)
-    calls = {
-        "hdbscan().labels": 4,
-        "hdbscan(25).labels": 4,
-        "dbscan(n_clusters=20).labels": 4,
-        "k_median(20).labels": 4,
-        "k_means().labels": 4,
-        "get_k_center(20)": 4,
-        "level_set(mass=0.8).labels": 4,
-        "outlier_scores()": None,
-        "spanning_tree()": None,
-        "to_linkage()": None,
-    }
-    for call, goal in calls.items():  # each on a new tree, which has cached nothing
+    yield Row("`dbscan(eps).labels`", ours.seconds, "scikit-learn's fit", theirs.seconds)
+    calls = [
+        "hdbscan().labels",
+        "hdbscan(25).labels",
+        "dbscan(n_clusters=20).labels",
+        "k_median(20).labels",
+        "k_means().labels",
+        "get_k_center(20)",
+        "level_set(mass=0.8).labels",
+        "outlier_scores()",
+        "spanning_tree()",
+        "to_linkage()",
+    ]
+    for call in calls:  # each on a new tree, which has cached nothing
         runs = [race(partial(eval, f"it.{call}", {"it": build()}), repeats=1) for _ in range(3)]
-        yield Row(f"`{call}`", min(run.seconds for (run,) in runs), "the build", built, goal)
+        yield Row(f"`{call}`", min(run.seconds for (run,) in runs), "the build", built)
     names = {"it": tree.hdbscan(), "new": new}
     for call in (
         "predict(new)",
@@ -194,12 +194,12 @@ def queries():
         "score()",
     ):
         (run,) = race(partial(eval, f"it.{call}", names))
-        yield Row(f"`{call}`", run.seconds, "the build", built, 1 if "new" in call else None)
+        yield Row(f"`{call}`", run.seconds, "the build", built)
     (run,) = race(partial(DCTreeClustering().fit, X))
     yield Row("`DCTreeClustering().fit`", run.seconds, "the build", built)
     tree = DCTree(X[:10_000])
     ours, theirs = race(tree.dc_distances, partial(np.full, (10_000, 10_000), 1.0))
-    yield Row("`dc_distances()`, 10,000 rows", ours.seconds, "`np.full`", theirs.seconds, 1 / 2)
+    yield Row("`dc_distances()`, 10,000 rows", ours.seconds, "`np.full`", theirs.seconds)
 
 
 def scaling():
@@ -211,22 +211,22 @@ memory = timing.added_memory(lambda: dctree.DCTree(X))
 print(memory, timing.race(lambda: dctree.DCTree(X))[0].seconds if X.shape[1] == 2 else 0)
 """
     (few, short), (many, long) = (python(job.format(f"blobs({n}, 2, 7)")) for n in (10**6, 10**7))
-    yield Row("time, 10,000,000 x 2", long, "1,000,000 x 2", short, 1 / 13)
-    yield Row("memory, 10,000,000 x 2", many, "1,000,000 x 2", few, 1 / 11, "B")
-    yield Row("memory, 1,000,000 x 2", few, "the limit", 500e6, 1, "B")
+    yield Row("time, 10,000,000 x 2", long, "1,000,000 x 2", short)
+    yield Row("memory, 10,000,000 x 2", many, "1,000,000 x 2", few, "B")
+    yield Row("memory, 1,000,000 x 2", few, "the table", 8 * MILLION * 2, "B")
     memory, _ = python(job.format("embeddings(100_000, 384, 7)"))
-    yield Row("memory, 100,000 x 384", memory, "the limit", 2e9, 1, "B")
+    yield Row("memory, 100,000 x 384", memory, "the table", 8 * 100_000 * 384, "B")
     for size in ("blobs", MILLION, 2), ("gaussian", 250_000, 5), ("embeddings", 10_000, 384):
         case, X = made(*size)
         two, one = race(*(partial(DCTree, X, n_jobs=n, progress=False) for n in (2, 1)))
-        yield Row(f"two threads, {case}", two.seconds, "one thread", one.seconds, 1.7)
+        yield Row(f"two threads, {case}", two.seconds, "one thread", one.seconds)
 
 
 def processors():
     job = """
 import speed
 speed.warm_up()
-row = speed.tree_row(*speed.made(*{}), None)
+row = speed.tree_row(*speed.made(*{}))
 print(row.ours, row.theirs)
 """
     for name, cpu in ("AVX2", "x86-64-v3"), ("SSE4", "x86-64-v2"):

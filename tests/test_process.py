@@ -37,7 +37,8 @@ def test_a_small_clustering_loads_nothing_heavy():
     code = """
 import sys, numpy, pandas, dctree
 labels = pandas.DataFrame(numpy.random.default_rng(0).normal(size=(1000, 4))).dc.cluster()
-print(len(labels), *{"numba", "anywidget", "matplotlib", "sklearn", "IPython"} & set(sys.modules))
+heavy = {"numba", "joblib", "anywidget", "matplotlib", "sklearn", "IPython"}
+print(len(labels), *heavy & set(sys.modules))
 print(dctree.sklearn.DCTreeClustering.__name__)
 """
     assert python(code) == ["1000", "DCTreeClustering"]
@@ -67,6 +68,19 @@ print(dctree.DCTree([0, 1, 5], 2).dc_dist([0] * 30_000, 2).sum(), "numba" in sys
 """
     assert python(code, cwd=tmp_path, env=os.environ | blocked) == ["120000.0", "True"]
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_joblibs_processes_take_their_share_of_the_cpus():
+    code = """
+import joblib
+from dctree._runtime.workers import Workers
+def threads():
+    joblib.cpu_count = lambda: 8
+    return Workers().threads
+with joblib.parallel_config("loky", inner_max_num_threads=3):
+    print(*joblib.Parallel(2)([joblib.delayed(threads)()]))
+"""
+    assert python(code) == ["3"]
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ class Cloud:
         self, rows: Floats, space: Space, min_points: int, alpha: float, workers: Workers = SERIAL
     ) -> None:
         self.space, self.min_points, self.alpha = space, min_points, alpha
-        workers.suit(rows.size)
+        workers.limit_threads(rows.size)
         coordinates = self.space.embed(rows)
         self.order, self._first, self._weight = distinct(coordinates, workers)
         self._points = workers.take(coordinates, self.order.take(self._first))

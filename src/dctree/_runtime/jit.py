@@ -14,7 +14,7 @@ from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import numpy as np
 
-from dctree._runtime.workers import aside
+from dctree._runtime.workers import uninterrupted
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -54,7 +54,7 @@ class kernel(Generic[P, R]):
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         if self.compiled is None:
-            return aside(self._load)(*args, **kwargs)
+            return uninterrupted(self._load)(*args, **kwargs)
         return self.compiled(*args, **kwargs)
 
     def _load(self) -> Callable[P, R]:
@@ -111,7 +111,7 @@ def _dispatcher(function: Callable[P, R]) -> Callable[P, R]:
         register_jitable(forceinline=True, **_OPTIONS)(_unregistered.pop())
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
     # Numba swallows a Ctrl-C that arrives while it compiles, or is left broken by it.
-    dispatcher.compile = functools.partial(aside, _sparing()(dispatcher.compile))
+    dispatcher.compile = functools.partial(uninterrupted, _sparing()(dispatcher.compile))
     with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
         dispatcher._cache = Cache(function)
     return dispatcher  # type: ignore[no-any-return]

@@ -1,43 +1,74 @@
 """Runs serial kernels on chunks in threads, with a progress bar and a prompt Ctrl-C."""
 
+import numbers
 import operator
 import os
+import sys
 import threading
 import time
+import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from functools import partial
 from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dctree._arrays import Indices, N
-from dctree._checks import whole
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 QUIET_SECONDS = 2.0
-_SHARE = 2**13
+_NUMBERS_PER_THREAD = 2**13  # with fewer, starting a thread costs more than it saves
 
 _thread = threading.local()  # a pool's thread notes the job that it works for
 
 
 def thread_count(n_jobs: int | None) -> int:
-    """Return the number of threads that ``n_jobs`` asks for; ``None`` and -1 mean every core."""
-    if n_jobs is not None and n_jobs != -1:
-        return whole("n_jobs", n_jobs)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Return the number of threads that ``n_jobs`` asks for, counting CPUs as joblib does.
+
+    -1 means every usable CPU, and -2 all but one. ``None`` means -1, unless the caller is within
+    a ``joblib.parallel_config`` that sets ``n_jobs``.
+    """
+    if n_jobs is not None and n_jobs > 0:
+        return n_jobs
+    import joblib  # slow to import, and a small job never asks
+
+    backend, configured = joblib.parallel.get_active_backend()
+    n_jobs = n_jobs or configured or -1
+    if n_jobs > 0:
+        return n_jobs
+    usable: int = joblib.cpu_count()  # it knows of affinity masks and container quotas
+    limit = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
+    limited = limit.isdecimal() and int(limit) > 0
+    # joblib gives a worker process its share of the CPUs in that variable. Its other workers are
+    # told no share, so they take one CPU each.
+    has_share = limited and threading.current_thread() is threading.main_thread()
+    if backend.nesting_level and not has_share:
+        return 1
+    return max((min(usable, int(limit)) if limited else usable) + 1 + n_jobs, 1)
 
 
 class Workers:
-    """The threads and the progress bar of one job. No thread outlives the ``with`` block."""
+    """The threads and the progress bar of one job. No thread outlives the ``with`` block.
+
+    Tasks may call ``check``. All else is for the thread that made the job.
+    """
 
     def __init__(self, n_jobs: int | None = None, progress: bool | None = None) -> None:
-        self.threads = thread_count(n_jobs)
+        whole = isinstance(n_jobs, numbers.Integral) and not isinstance(n_jobs, bool)
+        if n_jobs is not None and not (whole and n_jobs):
+            raise ValueError(
+                "n_jobs must be None, a number of threads, or -1 for every CPU, -2 for all but "
+                f"one and so on, not {n_jobs!r}."
+            )
         self.stage = ""
-        self._pool = ThreadPoolExecutor(self.threads)
+        self._n_jobs = n_jobs and int(n_jobs)
+        self._threads, self._most_threads = 0, sys.maxsize
+        self._pool: ThreadPoolExecutor | None = None
         quiet = {None: QUIET_SECONDS, True: 0.0, False: float("inf")}[progress]
         self._show_at = time.monotonic() + quiet
         self._bar: Any = None
@@ -48,38 +79,51 @@ class Workers:
 
     def __exit__(self, *error: object) -> None:
         self._ended = True
-        self._pool.shutdown()
+        if self._pool is not None:
+            self._pool.shutdown()
         if self._bar is not None:
             self._bar.close()
 
-    def suit(self, size: int) -> None:
+    @property
+    def threads(self) -> int:
+        """The number of threads, the caller's included. CPUs are counted when first needed."""
+        if self._most_threads == 1:
+            return 1
+        self._threads = self._threads or thread_count(self._n_jobs)
+        return min(self._threads, self._most_threads)
+
+    def limit_threads(self, size: int) -> None:
         """Use no more threads than work on ``size`` numbers would repay."""
-        self.threads = min(self.threads, size // _SHARE + 1)
+        self._most_threads = size // _NUMBERS_PER_THREAD + 1
 
     def each(self, task: Callable[[T], object], items: Sequence[T]) -> None:
         """Call ``task`` on every item. The calling thread works too, and so hears Ctrl-C."""
-        pending = iter(items)
+        pending = deque(items)  # its pops are atomic even without the GIL, unlike an iterator's
 
-        def drain() -> None:
-            _thread.job = self
-            for item in pending:
-                task(item)
+        def drain(reporting: bool) -> None:
+            try:
+                while pending:
+                    try:
+                        item = pending.popleft()
+                    except IndexError:  # another thread took the last one
+                        return
+                    task(item)
+                    if reporting:
+                        self.report(len(items) - len(pending), len(items))
+            finally:
+                pending.clear()  # after an error, no thread starts another task
 
-        others = [self._pool.submit(drain) for _ in range(min(self.threads, len(items)) - 1)]
-        try:
-            for item in pending:
-                task(item)
-                self.report(len(items) - operator.length_hint(pending), len(items))
-        finally:
-            deque(pending, maxlen=0)
+        threads = min(self.threads, len(items)) if len(items) > 1 else 1
+        others = [self._submit(partial(drain, False)) for _ in range(threads - 1)]
+        drain(True)
         for other in others:
             other.result()
 
     def map(self, task: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """Return the results of ``task`` on every item."""
-        results: dict[int, R] = {}
-        self.each(lambda at: results.update({at: task(items[at])}), range(len(items)))
-        return [results[at] for at in range(len(items))]
+        results: list[Any] = [None] * len(items)
+        self.each(lambda at: operator.setitem(results, at, task(items[at])), range(len(items)))
+        return results
 
     def both(self, first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
         """Return the results of two calls."""
@@ -88,7 +132,7 @@ class Workers:
 
     def start(self, task: Callable[[], R]) -> Callable[[], R]:
         """Begin ``task`` beside other work, and return a function that waits for its result."""
-        return self._pool.submit(task).result if self.threads > 1 else task
+        return self._submit(task).result if self.threads > 1 else task
 
     def chunks(self, task: Callable[[slice], object], total: int, size: int) -> None:
         """Call ``task`` on consecutive slices of ``range(total)``, whatever the thread count."""
@@ -126,11 +170,17 @@ class Workers:
         self._bar.total = total
         self._bar.update(done - self._bar.n)
 
+    def _submit(self, task: Callable[[], R]) -> Future[R]:
+        self._pool = self._pool or ThreadPoolExecutor(
+            self.threads, initializer=setattr, initargs=(_thread, "job", weakref.proxy(self))
+        )
+        return self._pool.submit(task)
+
 
 SERIAL = Workers(1, progress=False)
 
 
-def aside(task: Callable[..., R], *args: Any) -> R:
+def uninterrupted(task: Callable[..., R], *args: Any) -> R:
     """Return the result of a task that must not be interrupted. Ctrl-C ends only the wait."""
     pool = ThreadPoolExecutor(1)
     future = pool.submit(task, *args)

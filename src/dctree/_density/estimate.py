@@ -1,17 +1,16 @@
 """A kernel estimate on a grid. Lengths are in cells, so the scale of the data cannot matter."""
 
 import math
-import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from dctree._arrays import Floats
+from dctree._runtime.blas import one_blas_thread
 from dctree._runtime.workers import Workers
 
 _BLOCK = 2**20  # about the most values in one block's factor
-_blas = threading.Lock()  # its thread count belongs to the whole process
 
 
 class Kernel(NamedTuple):
@@ -47,8 +46,6 @@ def cell_masses(
     Cell i of an axis runs from i to i + 1. The kernel is a product, so the grid is one matrix
     product over the rows, of the weights on its first axes with those on the others.
     """
-    from threadpoolctl import threadpool_limits
-
     axes = range(len(shape))
     half = min(axes, key=lambda at: math.prod(shape[:at]) + math.prod(shape[at:]))
     total = np.zeros((math.prod(shape[:half]), math.prod(shape[half:])))
@@ -63,7 +60,7 @@ def cell_masses(
         return product
 
     # One thread, or the last digits could depend on how many there are.
-    with _blas, threadpool_limits(1, "blas"), np.errstate(under="ignore", over="ignore"):
+    with one_blas_thread(), np.errstate(under="ignore", over="ignore"):
         for first in range(0, len(places), step):
             block = places[first : first + step]
             total += weights(block, axes[:half]).T @ weights(block, axes[half:])

@@ -2,11 +2,9 @@
 
 import math
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from dctree._arrays import Floats, Indices, Ints
 from dctree._engine import boruvka
@@ -16,6 +14,7 @@ from dctree._engine.kd.tree import KDTree
 from dctree._engine.products import tiles
 from dctree._engine.products.tiles import Block, Lists
 from dctree._engine.sketch import scale_for
+from dctree._runtime.blas import one_blas_thread
 from dctree._runtime.workers import Workers
 
 _SPARE = 3
@@ -54,7 +53,7 @@ class ProductIndex:
             limit = np.full(part.stop - part.start, np.inf)
             record(part, self._sweep(_outsiders(queries[part]), points, limit, k, workers))
 
-        with _one_blas_thread():
+        with one_blas_thread():
             if queries is self.points and k <= _MOST_LISTED:
                 record(slice(None), self._sweep_pairs(points, k, workers))
             else:
@@ -98,10 +97,11 @@ class ProductIndex:
             lists = self._sweep(_some(queries, part), points, limit[part], 1, workers)
             best.cost[part], best.point[part] = lists.cost[:, 0], lists.point[:, 0]
 
-        with _one_blas_thread():
+        with one_blas_thread():
             workers.chunks(search, len(limit), self._batch(len(limit), 1))
         return best
 
+    @one_blas_thread()
     def _sweep(
         self, queries: Block, points: Block, limit: Floats, k: int, workers: Workers
     ) -> Lists:
@@ -121,6 +121,7 @@ class ProductIndex:
         lists = _unfilled(np.full(len(self.points), np.inf), k)
         locks = [threading.Lock() for _ in self._blocks]
 
+        @one_blas_thread()
         def visit(pair: tuple[int, int]) -> None:
             a, b = (self._blocks[at] for at in pair)
             tile = tiles.tile(_outsiders(self.points[a], a.start), _some(points, b), self._scale)
@@ -138,6 +139,7 @@ class ProductIndex:
         """Return edges among which is the cheapest between every two parts."""
         points = _some(points, np.argsort(points.group, kind="stable"))
 
+        @one_blas_thread()
         def search(at: int) -> Edges:
             rows = _some(points, self._blocks[at])
             best = Edges.blank((rows.group[-1] - rows.group[0] + 1) * parts)
@@ -147,7 +149,7 @@ class ProductIndex:
                     tiles.bridge(tiles.tile(rows, _some(points, block), self._scale), parts, best)
             return best.take(best.weight < np.inf)
 
-        with _one_blas_thread():
+        with one_blas_thread():
             return Edges.chained(workers.map(search, range(len(self._blocks))))
 
 
@@ -164,19 +166,3 @@ def _outsiders(queries: Floats, first: int = 0) -> Block:
 
 def _unfilled(limit: Floats, k: int) -> Lists:
     return Lists(np.repeat(limit[:, None], k, axis=1), np.full((len(limit), k), -1, np.int32))
-
-
-_blas_lock = threading.Lock()
-
-
-@contextmanager
-def _one_blas_thread() -> Iterator[None]:
-    """Keep BLAS serial while our threads call it.
-
-    The setting is global, so among builds that overlap only the first sets and restores it.
-    """
-    with ExitStack() as held:
-        if _blas_lock.acquire(blocking=False):
-            held.callback(_blas_lock.release)
-            held.enter_context(threadpool_limits(1, "blas"))
-        yield

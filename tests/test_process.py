@@ -67,7 +67,7 @@ import sys, dctree
 print(dctree.DCTree([0, 1, 5], 2).dc_dist([0] * 30_000, 2).sum(), "numba" in sys.modules)
 """
     assert python(code, cwd=tmp_path, env=os.environ | blocked) == ["120000.0", "True"]
-    assert not list(tmp_path.rglob("*.nbi"))
+    assert not list(tmp_path.rglob("*.nb[ci]"))
 
 
 def test_joblibs_processes_take_their_share_of_the_cpus():
@@ -134,9 +134,9 @@ print(dctree.DCTree([0, 1, 5], 2, metric=metric).root.dist)
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals")
 def test_ctrl_c_while_compiling(tmp_path):
     code = """
-import signal, threading, dctree, dctree._runtime.jit
+import signal, threading, dctree, dctree._runtime.compiler
 main = threading.main_thread().ident
-dctree._runtime.jit._announce = lambda: signal.pthread_kill(main, signal.SIGINT)
+dctree._runtime.compiler._announce = lambda: signal.pthread_kill(main, signal.SIGINT)
 tree = dctree.DCTree([0, 1, 5], 2)
 try:
     tree.dc_dist([0] * 30_000, 2)

@@ -5,6 +5,7 @@ a scalar would; only float32 lanes, which never decide a result, may fuse a mult
 Loads and stores do not check bounds.
 """
 
+import inspect
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -14,6 +15,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+MODULE_CODE = getattr(inspect.currentframe(), "f_code", None)  # see ``fingerprint``
 
 WIDTH = 16
 

@@ -47,10 +47,10 @@ print(dctree.sklearn.DCTreeClustering.__name__)
 def test_a_small_table_compiles_nothing_for_another_metric():
     code = """
 import numpy, dctree
-from dctree._engine.kd import nearest as kd_nearest
+from dctree._engine.kd import nearest
 X = numpy.random.default_rng(0).normal(size=(10_000, 2))
 dctree.DCTree(X), dctree.DCTree(X[:500], metric="manhattan")
-print(len(kd_nearest._nearest.compiled.signatures))
+print(len(nearest._nearest.signatures))
 """
     assert python(code) == ["1"]
 

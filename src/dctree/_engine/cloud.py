@@ -60,23 +60,24 @@ class Cloud:
         workers.stage = "neighbours"
         near = index.neighbors(index.points, self.min_points, workers)
         core = self.space.distance(near.core)
-        floor = near.core if self.alpha == 1 else self._floors(core)
-        offers = lists.price(near, floor, index.rank, True, workers)
-        border = lists.confirm(offers, index, index.points, floor, floor, workers)
+        reduced_core = near.core if self.alpha == 1 else self._reduced(core)
+        candidates = lists.to_candidates(near, reduced_core, index.rank, True, workers)
+        border = lists.confirm(candidates, index, index.points, reduced_core, reduced_core, workers)
         first = workers.take(self._first, index.rank)
 
         def by_rank() -> tuple[Floats, Floats, Floats, Ints]:
             point = inverse(index.rank)
             point = point if len(first) == len(self.order) else np.repeat(point, self._weight)
-            reach, anchor = self._heights(border.cost, floor, core), first.take(border.point)
-            return core.take(point), floor.take(point), reach.take(point), anchor.take(point)
+            reach, anchor = self._heights(border.cost, reduced_core, core), first.take(border.point)
+            return core.take(point), reduced_core.take(point), reach.take(point), anchor.take(point)
 
         workers.stage = "spanning tree"
         ranked = workers.start(by_rank)  # while the spanning tree's serial steps leave a core idle
-        a, b, weight = index.span(floor, offers, workers)
-        del near, offers
+        a, b, weight = index.spanning_tree(reduced_core, candidates, workers)
+        del near, candidates
         ends, weight = workers.both(
-            lambda: (first.take(a), first.take(b)), lambda: self._heights(weight, floor, core)
+            lambda: (first.take(a), first.take(b)),
+            lambda: self._heights(weight, reduced_core, core),
         )
         graph = Graph(*ranked(), Edges(*ends, weight))
         if len(first) == len(self.order):
@@ -94,14 +95,16 @@ class Cloud:
         order = index.arrange(queries, workers)
         queries = queries.take(order, axis=0)
         near = index.neighbors(queries, max(self.min_points - 1, 1), workers)
-        floor = graph.reduced_core[first]
+        reduced_core = graph.reduced_core[first]
         copied = near.distance[:, 0] == 0
-        offers = lists.price(near, floor, index.rank, False, workers)
-        best = lists.confirm(offers, index, queries, floor, np.where(copied, 0, np.inf), workers)
+        candidates = lists.to_candidates(near, reduced_core, index.rank, False, workers)
+        best = lists.confirm(
+            candidates, index, queries, reduced_core, np.where(copied, 0, np.inf), workers
+        )
         found = Attachment(
             np.where(copied, first[near.point[:, 0]], -1),
             self.space.distance(near.core) * (self.min_points > 1),
-            self._heights(best.cost, floor, graph.core[first]),
+            self._heights(best.cost, reduced_core, graph.core[first]),
             first[best.point],
         )
         for field in found:
@@ -125,9 +128,11 @@ class Cloud:
             marked = np.minimum.reduceat(marked, self._first)
         marked = marked[index.rank]
         order = index.arrange(queries, workers)
-        floor = np.where(marked < n, 0.0, np.inf)
+        reduced_core = np.where(marked < n, 0.0, np.inf)
         found = np.empty(len(queries), np.int32)
-        found[order] = marked[index.cheapest(queries.take(order, axis=0), floor, workers).point]
+        found[order] = marked[
+            index.cheapest(queries.take(order, axis=0), reduced_core, workers).point
+        ]
         return found
 
     def _indexed(self, workers: Workers) -> Index:
@@ -135,7 +140,7 @@ class Cloud:
             self._index = paths.index_for(self.space, self._points, self._weight, workers)
         return self._index
 
-    def _floors(self, core: Floats) -> Floats:
+    def _reduced(self, core: Floats) -> Floats:
         """Return the largest reduced distance that alpha brings within each core distance."""
         # Floats that are not negative sort as their bits do, so set the bits from the top down.
         values, places = np.unique(core, return_inverse=True)
@@ -147,10 +152,10 @@ class Cloud:
             bits = np.where(within, trial, bits)
         return bits.view(np.float64)[places]
 
-    def _heights(self, costs: Floats, floor: Floats, core: Floats) -> Floats:
-        """Turn costs of the form max(floor, reduced distance) into max(core, distance / alpha)."""
+    def _heights(self, costs: Floats, reduced_core: Floats, core: Floats) -> Floats:
+        """Turn costs, max(reduced core, reduced distance), into max(core, distance / alpha)."""
         if self.alpha == 1:
             return self.space.distance(costs)
-        passed = np.searchsorted(np.sort(floor), costs, side="right")
+        passed = np.searchsorted(np.sort(reduced_core), costs, side="right")
         cores = np.sort(np.append(core, 0))[passed]
         return np.asarray(np.maximum(self.space.distance(costs) / self.alpha, cores))

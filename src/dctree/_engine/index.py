@@ -1,4 +1,9 @@
-"""What every search structure offers. Distances here are reduced ones (see ``spaces``)."""
+"""What every search structure provides, and the words that the searches share.
+
+Every distance is a reduced one (see ``space``), and ``core`` is a reduced core distance. The
+*cost* of point j to a query x is max(core[j], d(x, j)). A *component* is a set of points that the
+spanning tree has joined so far.
+"""
 
 from typing import NamedTuple, Protocol
 
@@ -22,14 +27,14 @@ class Neighbors(NamedTuple):
 
 
 class Cheapest(NamedTuple):
-    """For each query x, the point j with the least max(floor[j], d(x, j)), and that cost."""
+    """For each query x, the point j with the least max(core[j], d(x, j)), and that cost."""
 
     cost: Floats
     point: Ints
 
 
-class Offers(NamedTuple):
-    """Neighbour lists with costs in place of distances."""
+class Candidates(NamedTuple):
+    """Candidate edges: neighbour lists with costs in place of distances."""
 
     cost: Longs  # (queries, listed) the bits of each float
     point: Ints  # (queries, listed)
@@ -50,8 +55,8 @@ class Edges(NamedTuple):
         return Edges(np.empty(size, np.int32), np.empty(size, np.int32), np.full(size, np.inf))
 
     @staticmethod
-    def chained(parts: list["Edges"]) -> "Edges":
-        return Edges(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+    def chained(lists: list["Edges"]) -> "Edges":
+        return Edges(*(np.concatenate(column) for column in zip(*lists, strict=True)))
 
     def take(self, which: Indices | Mask) -> "Edges":
         return Edges(self.a[which], self.b[which], self.weight[which])
@@ -69,8 +74,8 @@ class Index(Protocol):
     def neighbors(self, queries: Floats, rows: int, workers: Workers) -> Neighbors:
         """Find the nearest points, and the distance that takes in ``rows`` rows."""
 
-    def cheapest(self, queries: Floats, floor: Floats, workers: Workers) -> Cheapest:
-        """Find the cheapest point. An infinite ``floor`` rules a point out."""
+    def cheapest(self, queries: Floats, core: Floats, workers: Workers) -> Cheapest:
+        """Find the cheapest point. An infinite ``core`` rules a point out."""
 
-    def span(self, floor: Floats, offers: Offers, workers: Workers) -> Edges:
-        """Find a minimum spanning tree under max(floor[i], floor[j], d(i, j))."""
+    def spanning_tree(self, core: Floats, candidates: Candidates, workers: Workers) -> Edges:
+        """Find a minimum spanning tree under max(core[i], core[j], d(i, j))."""

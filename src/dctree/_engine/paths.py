@@ -22,14 +22,14 @@ def is_small(points: Floats) -> bool:
     return n * n * (p + 30) <= 2**29
 
 
-def choose(norm: Norm, points: Floats, share_tried: Callable[[], float]) -> str:
-    """Name the quickest path. ``share_tried`` says how much of a k-d tree a search would try."""
+def choose(norm: Norm, points: Floats, fraction_visited: Callable[[], float]) -> str:
+    """Name the quickest path. ``fraction_visited`` says how much of a k-d tree a search sees."""
     n, p = points.shape
     if is_small(points):
         return "kd" if norm in _loaded and n > 200 else "scan"
     # The more columns, the more a matrix product gains on the tree for each pair.
     wide = norm is Norm.sqeuclidean and p > 17
-    return "products" if wide and share_tried() > 0.05 + 17 / p else "kd"
+    return "products" if wide and fraction_visited() > 0.05 + 17 / p else "kd"
 
 
 def index_for(space: Space, points: Floats, weight: Ints, workers: Workers) -> Index:
@@ -40,12 +40,12 @@ def index_for(space: Space, points: Floats, weight: Ints, workers: Workers) -> I
 
     @cache
     def kd_index() -> "KDIndex":
-        from dctree._engine.kd import tree as kd_tree
         from dctree._engine.kd.index import KDIndex
+        from dctree._engine.kd.tree import build_tree
 
-        return KDIndex(norm, kd_tree.build(points, workers), weight)
+        return KDIndex(norm, build_tree(points, workers), weight)
 
-    path = choose(norm, points, lambda: kd_index().share_tried())
+    path = choose(norm, points, lambda: kd_index().fraction_visited())
     if path == "scan":
         return Scan(space, points, weight)
     if path == "products" and norm is Norm.sqeuclidean:

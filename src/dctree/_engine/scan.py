@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints, Longs, inverse
-from dctree._engine.index import Cheapest, Edges, Neighbors, Offers
+from dctree._engine.index import Candidates, Cheapest, Edges, Neighbors
 from dctree._engine.space import Space
 from dctree._runtime.workers import Workers
 
@@ -31,38 +31,38 @@ class Scan:
         copies = np.repeat(self.rank, np.minimum(self.weight, rows))
         matrix = np.empty((n, n)) if queries is self.points and n * n <= _KEPT else None
 
-        def search(part: slice) -> None:
-            distances = self.space.pairwise(queries[part], self.points)
+        def search(chunk: slice) -> None:
+            distances = self.space.pairwise(queries[chunk], self.points)
             if matrix is not None:
-                matrix[part] = distances
-            near.distance[part, 0], near.point[part, 0] = _least(distances)
+                matrix[chunk] = distances
+            near.distance[chunk, 0], near.point[chunk, 0] = _least(distances)
             if len(copies) > len(self.points):
                 distances = distances.take(copies, axis=1)
-            near.core[part] = _kth(distances, rows)
+            near.core[chunk] = _kth(distances, rows)
 
         workers.chunks(search, n, _BLOCK // len(copies))
         self._matrix = matrix
         return near
 
-    def cheapest(self, queries: Floats, floor: Floats, workers: Workers) -> Cheapest:
+    def cheapest(self, queries: Floats, core: Floats, workers: Workers) -> Cheapest:
         best = Cheapest(np.empty(len(queries)), np.empty(len(queries), np.int32))
         matrix = self._matrix if queries is self.points else None
 
-        def search(part: slice) -> None:
+        def search(chunk: slice) -> None:
             if matrix is None:
-                distances = self.space.pairwise(queries[part], self.points)
+                distances = self.space.pairwise(queries[chunk], self.points)
             else:
-                distances = matrix[part]
-            best.cost[part], best.point[part] = _least(np.maximum(distances, floor))
+                distances = matrix[chunk]
+            best.cost[chunk], best.point[chunk] = _least(np.maximum(distances, core))
 
         workers.chunks(search, len(queries), _BLOCK // len(self.points))
         return best
 
-    def span(self, floor: Floats, offers: Offers, workers: Workers) -> Edges:
+    def spanning_tree(self, core: Floats, candidates: Candidates, workers: Workers) -> Edges:
         n = len(self.points)
         matrix, self._matrix = self._matrix, None
         if matrix is not None:
-            np.maximum(np.maximum(matrix, floor, out=matrix), floor[:, None], out=matrix)
+            np.maximum(np.maximum(matrix, core, out=matrix), core[:, None], out=matrix)
             joined, weight = _prim(np.full(n, np.inf), matrix.__getitem__)
             # A point hangs on the first to have joined of those that are its weight away.
             order = np.append(np.int32(0), joined)
@@ -73,7 +73,7 @@ class Scan:
         def measure(point: int) -> Floats:
             workers.report(next(steps), n)
             row = self.space.pairwise(self.points[point : point + 1], self.points)[0]
-            np.maximum(np.maximum(row, floor, out=row), floor[point], out=row)
+            np.maximum(np.maximum(row, core, out=row), core[point], out=row)
             source[row < cost] = point
             return np.asarray(row)
 
@@ -85,7 +85,7 @@ def _prim(cost: Floats, costs_from: Callable[[int], Floats]) -> tuple[Ints, Floa
     """Grow a tree from point 0. Return the other points as they join it, and at what cost."""
     bits, point, joined, weights = cost.view(np.int64), 0, [], []
     for _ in range(len(cost) - 1):
-        cost[point] = np.nan  # which no offer lowers, and whose bits sort last
+        cost[point] = np.nan  # which np.minimum keeps, and whose bits sort last
         np.minimum(cost, costs_from(point), out=cost)
         joined.append(point := int(bits.argmin()))
         weights.append(cost[point])

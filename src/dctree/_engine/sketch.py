@@ -27,6 +27,7 @@ def sketch(rows: Floats, origin: Floats, scale: float, size: int = 0) -> Singles
 
 @kernel
 def _sketch(rows: Floats, origin: Floats, scale: float, sketched: Singles) -> None:
+    """Fill the first rows of ``sketched`` from ``rows`` (n, p) and ``origin`` (p,)."""
     for row in range(len(rows)):
         for column in range(len(origin)):
             moved = (rows[row, column] - origin[column]) * scale

@@ -87,7 +87,7 @@ def load(typing: Any, array: Any, row: Any, column: Any) -> Any:
 
 
 @_intrinsic
-def spread(typing: Any, array: Any, row: Any, column: Any) -> Any:
+def broadcast(typing: Any, array: Any, row: Any, column: Any) -> Any:
     """Read ``array[row, column]`` into every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -23,25 +23,25 @@ def argsort(keys: Longs, workers: Workers) -> tuple[Ints, Longs]:
     shift = np.uint64(64 - max((int(high) - int(low)).bit_length(), 1))
     packed, order, rising = np.empty(n, np.uint64), np.empty(n, np.int32), np.empty(n, np.int64)
 
-    def pack(part: slice) -> None:
-        high_bits = (keys[part] - low).view(np.uint64) << shift & ~mask
-        np.bitwise_or(high_bits, np.arange(part.start, part.stop, dtype=np.uint64), packed[part])
+    def pack(chunk: slice) -> None:
+        high_bits = (keys[chunk] - low).view(np.uint64) << shift & ~mask
+        np.bitwise_or(high_bits, np.arange(chunk.start, chunk.stop, dtype=np.uint64), packed[chunk])
 
-    def unpack(part: slice) -> None:
-        order[part] = places = (packed[part] & mask).view(np.int64)
-        keys.take(places, out=rising[part], mode="clip")
+    def unpack(chunk: slice) -> None:
+        order[chunk] = places = (packed[chunk] & mask).view(np.int64)
+        keys.take(places, out=rising[chunk], mode="clip")
 
     workers.chunks(pack, n, _SHARED)
     size = -(-n // min(workers.threads, 4)) if n >= _SHARED else n
     for border in range(size, n, size):
         packed[border - size :].partition(size)
-    workers.chunks(lambda part: packed[part].sort(), n, size)
+    workers.chunks(lambda chunk: packed[chunk].sort(), n, size)
     workers.chunks(unpack, n, _SHARED)
     # Keys that differ only in the bits that the index took may still be out of order.
-    blurred = without_repeats(packed[np.flatnonzero(rising[1:] < rising[:-1])] & ~mask)
+    unsorted = without_repeats(packed[np.flatnonzero(rising[1:] < rising[:-1])] & ~mask)
     starts, stops = (
-        np.searchsorted(packed, blurred),
-        np.searchsorted(packed, blurred | mask, "right"),
+        np.searchsorted(packed, unsorted),
+        np.searchsorted(packed, unsorted | mask, "right"),
     )
     places = np.repeat(stops - np.cumsum(stops - starts), stops - starts)
     places += np.arange(len(places))

@@ -11,10 +11,10 @@ import numpy as np
 from dctree._arrays import Floats, Ints
 from dctree._engine.index import Neighbors
 from dctree._engine.kd.walk import (
-    NO_PRICES,
+    NO_ATTRIBUTES,
+    Attributes,
     Packet,
-    Prices,
-    Terrain,
+    SketchedTree,
     advance,
     begin,
     distance,
@@ -50,22 +50,22 @@ class _Log(NamedTuple):
 
 
 def nearest(
-    terrain: Terrain, weight: Ints, rows: int, queries: Floats, which: Ints, near: Neighbors
+    kd: SketchedTree, weight: Ints, rows: int, queries: Floats, which: Ints, near: Neighbors
 ) -> int:
     """Fill ``near`` for ``queries[which]``, and return the number of points tried."""
     k = near.point.shape[1]
     lists = _Lists(lanes.buffer(k + 1, np.float64), lanes.buffer(k, np.int32))
     # An exact selection leaves fewer than ``rows`` entries for each lane, so there is room.
-    size = min(WIDTH * rows, len(weight)) + 2 * terrain.leaf if rows > k else 0
+    size = min(WIDTH * rows, len(weight)) + 2 * kd.leaf if rows > k else 0
     log = _Log(lanes.buffer(size, np.float64), np.empty(size))
-    packet = new_packet(terrain)
-    return _nearest(terrain, NO_PRICES, packet, lists, log, weight, rows, queries, which, near)
+    packet = new_packet(kd)
+    return _nearest(kd, NO_ATTRIBUTES, packet, lists, log, weight, rows, queries, which, near)
 
 
 @kernel
 def _nearest(
-    terrain: Terrain,
-    no_prices: Prices,
+    kd: SketchedTree,
+    no_attributes: Attributes,
     packet: Packet,
     lists: _Lists,
     log: _Log,
@@ -75,20 +75,24 @@ def _nearest(
     which: Ints,
     near: Neighbors,
 ) -> int:
-    k, room, tried = len(lists.point), len(log.weight) - terrain.leaf, 0
+    """See ``nearest``. ``weight`` is (n,), and ``near`` has a row for each of ``which``.
+
+    In each lane, every point passed so far that is nearer than ``bound`` is listed or logged.
+    """
+    k, room, tried = len(lists.point), len(log.weight) - kd.leaf, 0
     for first in range(0, len(which), WIDTH):
-        begin(terrain, packet, queries, which, first)
+        begin(kd, packet, queries, which, first)
         bound = core = splat(np.inf)
         nobody = splat(np.int32(0))
         for place in range(k):
             store(lists.distance, place, 0, bound)
         depth, logged, select_at = 1, 0, min(rows, room)
         while depth:
-            depth, found, work, _ = advance(terrain, packet, depth, bound, False, no_prices, nobody)
+            depth, found, work, _ = advance(kd, packet, depth, bound, False, no_attributes, nobody)
             tried += work
             for hit in range(found):
                 point = packet.hits[hit]
-                cost = distance(terrain, packet, point)
+                cost = distance(kd, packet, point)
                 if rows <= k or bits(cost < load(lists.distance, k - 1, 0)):
                     _insert(lists, cost, point)
                 if rows > k:
@@ -110,6 +114,7 @@ def _nearest(
 
 @helper
 def _insert(lists: _Lists, cost: Lanes, point: int) -> None:
+    """Insert ``point`` in each lane's sorted list, whose last entry drops out."""
     carried = splat(np.int32(point))
     for place in range(len(lists.point)):
         held, held_point = load(lists.distance, place, 0), load(lists.point, place, 0)

@@ -32,7 +32,7 @@ class KDTree(NamedTuple):
         return float(np.diff(self.boxes[0].reshape(2, -1), axis=0).max())
 
 
-def build(points: Floats, workers: Workers) -> KDTree:
+def build_tree(points: Floats, workers: Workers) -> KDTree:
     """Return the tree of a copy of ``points``."""
     n, p = points.shape
     padded = np.empty(n * p + WIDTH)  # the last row is read a whole vector at a time too
@@ -56,9 +56,9 @@ def build(points: Floats, workers: Workers) -> KDTree:
 
 
 def _split_level(level: KDTree, misplaced: Ints, workers: Workers) -> None:
-    def split(part: slice) -> None:
+    def split(chunk: slice) -> None:
         corners = np.empty((2, level.points.shape[1] + WIDTH))
-        _split(level, part.start, part.stop, misplaced, corners)
+        _split(level, chunk.start, chunk.stop, misplaced, corners)
 
     work = int((level.nodes[:, STOP] - level.nodes[:, START]).sum()) * level.points.shape[1]
     tasks = min(work // _CHUNK + 1, 8 * workers.threads)
@@ -67,7 +67,11 @@ def _split_level(level: KDTree, misplaced: Ints, workers: Workers) -> None:
 
 @kernel
 def _split(level: KDTree, first: int, last: int, misplaced: Ints, corners: Floats) -> None:
-    """Box each node and part its points in two. CHILD gets the start of the second part."""
+    """Box the nodes from ``first`` to ``last``, and partition the points of each in two.
+
+    CHILD gets the start of the second half. ``misplaced`` (n,) and ``corners`` (2, p + WIDTH) are
+    scratch. Nodes hold disjoint ranges of points, so threads share ``misplaced``.
+    """
     points, nodes, boxes = level.points, level.nodes, level.boxes
     p = points.shape[1]
     for node in range(first, last):
@@ -142,6 +146,7 @@ def _snapped(level: KDTree, node: int, border: int, middle: float, slack: float)
 
 @helper
 def _farthest(values: Floats, sign: float, places: range) -> tuple[int, float]:
+    """Return the place with the largest ``sign * value``, and that product."""
     farthest, reach = 0, -np.inf
     for place in places:
         value = sign * values[unsigned(place)]

@@ -19,13 +19,13 @@ from dctree._runtime.lanes import (
     WIDTH,
     Lanes,
     bits,
+    broadcast,
     load,
     lowest,
     maximum,
     minimum,
     single,
     splat,
-    spread,
     store,
     where,
 )
@@ -36,7 +36,7 @@ _SQUARES, _SUM = int(Norm.sqeuclidean), int(Norm.cityblock)
 _UNROLLED = 4
 
 
-class Terrain(NamedTuple):
+class SketchedTree(NamedTuple):
     """A tree with its sketch, where a coordinate x is (x - origin) * scale."""
 
     tree: KDTree
@@ -52,13 +52,13 @@ class Terrain(NamedTuple):
     absolute: float
 
 
-class Prices(NamedTuple):
-    """What makes a point dearer than its distance: it costs max(floor, distance)."""
+class Attributes(NamedTuple):
+    """Each point's core distance and component, and their summary for each node."""
 
-    floor: Floats
-    group: Ints  # a query skips the points of its own group
-    node_floor: Floats  # the least floor in each node
-    node_group: Ints  # the group of all points in each node, or -1
+    core: Floats
+    component: Ints  # a query skips the points of its own component
+    node_core: Floats  # the least core distance in each node
+    node_component: Ints  # the component of all points in each node, or -1
 
 
 class Packet(NamedTuple):
@@ -71,10 +71,10 @@ class Packet(NamedTuple):
     hits: Ints  # those of its points that some lane may want
 
 
-NO_PRICES = Prices(np.empty(0), np.empty(0, np.int32), np.empty(0), np.empty(0, np.int32))
+NO_ATTRIBUTES = Attributes(np.empty(0), np.empty(0, np.int32), np.empty(0), np.empty(0, np.int32))
 
 
-def survey(tree: KDTree, norm: Norm) -> Terrain:
+def sketch_tree(tree: KDTree, norm: Norm) -> SketchedTree:
     """Sketch ``tree``. Detail too fine for float32 costs time, and never changes a result."""
     n, p = tree.points.shape
     origin = np.sort(tree.points[:: n // 128 + 1], axis=0)
@@ -87,22 +87,24 @@ def survey(tree: KDTree, norm: Norm) -> Terrain:
     unit, absolute = (scale * scale, 2.0**-34) if norm is Norm.sqeuclidean else (scale, 2.0**-21)
     leaf = 16 if p <= 2 else 32 if p <= 6 else 64
     relative = 2.0**-10 + p * 2.0**-22
-    return Terrain(tree, (0,) * norm, leaf, points, boxes, origin, scale, unit, relative, absolute)
+    return SketchedTree(
+        tree, (0,) * norm, leaf, points, boxes, origin, scale, unit, relative, absolute
+    )
 
 
-def new_packet(terrain: Terrain) -> Packet:
-    p = len(terrain.origin)
+def new_packet(kd: SketchedTree) -> Packet:
+    p = len(kd.origin)
     return Packet(
         lanes.buffer(p, np.float64),
         lanes.buffer(p + 1, np.float32),
-        np.empty(terrain.tree.depth + 1, np.int32),
-        lanes.buffer(terrain.leaf + _UNROLLED, np.float32),
-        np.empty(terrain.leaf + 1, np.int32),
+        np.empty(kd.tree.depth + 1, np.int32),
+        lanes.buffer(kd.leaf + _UNROLLED, np.float32),
+        np.empty(kd.leaf + 1, np.int32),
     )
 
 
 @helper
-def begin(terrain: Terrain, packet: Packet, rows: Floats, which: Ints, first: int) -> None:
+def begin(kd: SketchedTree, packet: Packet, rows: Floats, which: Ints, first: int) -> None:
     """Load the rows ``which[first:]`` into the lanes, repeating the last, and go to the root."""
     p = len(packet.queries)
     for lane in range(WIDTH):
@@ -111,53 +113,53 @@ def begin(terrain: Terrain, packet: Packet, rows: Floats, which: Ints, first: in
             packet.queries[column, lane] = rows[row, column]
     away = splat(np.float32(0))
     for column in range(p):
-        at = single((load(packet.queries, column, 0) - terrain.origin[column]) * terrain.scale)
+        at = single((load(packet.queries, column, 0) - kd.origin[column]) * kd.scale)
         store(packet.sketched, column, 0, at)
-        away = _add(terrain.norm, away, at)
-    store(packet.sketched, p, 0, away * terrain.absolute + 1e-30)
+        away = _add(kd.norm, away, at)
+    store(packet.sketched, p, 0, away * kd.absolute + 1e-30)
     packet.stack[0] = 0
 
 
 @helper
 def advance(
-    terrain: Terrain,
+    kd: SketchedTree,
     packet: Packet,
     depth: int,
     bound: Lanes,
-    priced: bool,
-    prices: Prices,
-    group: Lanes,
+    by_cost: bool,
+    attributes: Attributes,
+    component: Lanes,
 ) -> tuple[int, int, int, Lanes]:
     """Walk on to the next leaf with points that may cost less than ``bound``.
 
     Return the stack's new depth, the number of ``packet.hits`` (0 at the end), the number of
     points tried, and the least sketched cost that was seen.
     """
-    nodes, boxes, norm = terrain.tree.nodes, terrain.tree.boxes, terrain.norm
+    nodes, boxes, norm = kd.tree.nodes, kd.tree.boxes, kd.norm
     queries, sketched, stack, trials, hits = packet
     p, zero = len(queries), splat(np.float32(0))
-    scaled, margin = single(bound * terrain.unit), load(sketched, p, 0)
-    surely = scaled * (1 - terrain.relative) - margin
-    maybe = scaled * (1 + terrain.relative) + margin
+    scaled, margin = single(bound * kd.unit), load(sketched, p, 0)
+    surely = scaled * (1 - kd.relative) - margin
+    maybe = scaled * (1 + kd.relative) + margin
     found, tried, least = 0, 0, splat(np.float32(np.inf))
     while depth > 0 and not found:
         depth -= 1
         node = unsigned32(stack[unsigned(depth)])
-        gap = _box_distance(norm, zero, sketched, p, terrain.boxes, node)
+        gap = _box_distance(norm, zero, sketched, p, kd.boxes, node)
         needed = 2**WIDTH - 1
-        if priced:
-            foreign = group != prices.node_group[node]
-            gap = where(foreign, maximum(gap, prices.node_floor[node] * terrain.unit), np.inf)
+        if by_cost:
+            foreign = component != attributes.node_component[node]
+            gap = where(foreign, maximum(gap, attributes.node_core[node] * kd.unit), np.inf)
             needed = bits(foreign)
         needed &= bits(gap <= maybe)
         if needed and not needed & bits(gap < surely):
             exact = _box_distance(norm, splat(0.0), queries, p, boxes, node)
-            needed &= bits(maximum(exact, prices.node_floor[node] if priced else 0.0) < bound)
+            needed &= bits(maximum(exact, attributes.node_core[node] if by_cost else 0.0) < bound)
         if not needed:
             least = minimum(least, gap)
             continue
         start, stop = signed(nodes[node, START]), signed(nodes[node, STOP])
-        if stop - start > terrain.leaf:
+        if stop - start > kd.leaf:
             # The side of the first interested lane goes first.
             child, axis = unsigned32(nodes[node, CHILD]), unsigned32(nodes[node, AXIS])
             high = queries[axis, lowest(needed)] > boxes[child, unsigned(p + axis)]
@@ -170,20 +172,20 @@ def advance(
             a = b = c = d = zero
             for column in range(p):
                 at = load(sketched, column, 0)
-                a = _add(norm, a, at - spread(terrain.points, point, column))
-                b = _add(norm, b, at - spread(terrain.points, point + 1, column))
-                c = _add(norm, c, at - spread(terrain.points, point + 2, column))
-                d = _add(norm, d, at - spread(terrain.points, point + 3, column))
+                a = _add(norm, a, at - broadcast(kd.points, point, column))
+                b = _add(norm, b, at - broadcast(kd.points, point + 1, column))
+                c = _add(norm, c, at - broadcast(kd.points, point + 2, column))
+                d = _add(norm, d, at - broadcast(kd.points, point + 3, column))
             store(trials, point - start, 0, a)
             store(trials, point - start + 1, 0, b)
             store(trials, point - start + 2, 0, c)
             store(trials, point - start + 3, 0, d)
         for point in range(start, stop):
             cost, wanted = load(trials, point - start, 0), needed
-            if priced:
-                foreign = group != prices.group[unsigned(point)]
-                floor = prices.floor[unsigned(point)] * terrain.unit
-                cost, wanted = where(foreign, maximum(cost, floor), np.inf), needed & bits(foreign)
+            if by_cost:
+                foreign = component != attributes.component[unsigned(point)]
+                core = attributes.core[unsigned(point)] * kd.unit
+                cost, wanted = where(foreign, maximum(cost, core), np.inf), needed & bits(foreign)
                 least = minimum(least, cost)
             hits[unsigned(found)] = point
             found += wanted & bits(cost <= maybe) != 0
@@ -191,19 +193,19 @@ def advance(
 
 
 @helper
-def distance(terrain: Terrain, packet: Packet, point: int) -> Lanes:
+def distance(kd: SketchedTree, packet: Packet, point: int) -> Lanes:
     """Return the exact reduced distance from each query to ``point``."""
     total = splat(0.0)
     for column in range(len(packet.queries)):
-        difference = load(packet.queries, column, 0) - spread(terrain.tree.points, point, column)
-        total = _add(terrain.norm, total, difference)
+        difference = load(packet.queries, column, 0) - broadcast(kd.tree.points, point, column)
+        total = _add(kd.norm, total, difference)
     return total
 
 
 @helper
-def power_of(terrain: Terrain) -> float:
+def power_of(kd: SketchedTree) -> float:
     """Return the power of the distance that a reduced distance is."""
-    return 2.0 if len(terrain.norm) == _SQUARES else 1.0
+    return 2.0 if len(kd.norm) == _SQUARES else 1.0
 
 
 @helper
@@ -212,7 +214,9 @@ def _box_distance(
 ) -> Lanes:
     for column in range(p):
         at = load(queries, column, 0)
-        inside = minimum(maximum(at, spread(boxes, node, column)), spread(boxes, node, p + column))
+        inside = minimum(
+            maximum(at, broadcast(boxes, node, column)), broadcast(boxes, node, p + column)
+        )
         total = _add(norm, total, at - inside)
     return total
 

@@ -8,16 +8,15 @@ import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints
 from dctree._engine import boruvka
-from dctree._engine.index import Cheapest, Edges, Neighbors, Offers
-from dctree._engine.kd import tree as kd_tree
-from dctree._engine.kd.tree import KDTree
+from dctree._engine.index import Candidates, Cheapest, Edges, Neighbors
+from dctree._engine.kd.tree import KDTree, build_tree
 from dctree._engine.products import tiles
 from dctree._engine.products.tiles import Block, Lists
 from dctree._engine.sketch import scale_for
 from dctree._runtime.blas import one_blas_thread
 from dctree._runtime.workers import Workers
 
-_SPARE = 3
+_SPARE = 3  # neighbours listed beyond min_points, which settle most edges without a search
 _MOST_LISTED = 128
 _FEW_LISTED = 8
 _LIST_ENTRIES = 2**22  # held at a time where min_points is beyond _MOST_LISTED
@@ -37,21 +36,21 @@ class ProductIndex:
         self._blocks = [slice(at, at + self._side) for at in range(0, n, self._side)]
 
     def arrange(self, queries: Floats, workers: Workers) -> Indices:
-        return kd_tree.build(queries, workers).order
+        return build_tree(queries, workers).order
 
     def neighbors(self, queries: Floats, rows: int, workers: Workers) -> Neighbors:
         k = min(rows + _SPARE, len(self.points))
         near = Neighbors.empty(len(queries), k if k <= _MOST_LISTED else _FEW_LISTED)
         points = self._all(np.zeros(len(self.points)), np.zeros(len(self.points), np.int32))
 
-        def record(part: slice, lists: Lists) -> None:
+        def record(chunk: slice, lists: Lists) -> None:
             short = np.sum(np.cumsum(self._weight[lists.point], axis=1) < rows, axis=1)
-            near.core[part] = lists.cost[np.arange(len(short)), short]
-            near.distance[part], near.point[part] = (it[:, : near.point.shape[1]] for it in lists)
+            near.core[chunk] = lists.cost[np.arange(len(short)), short]
+            near.distance[chunk], near.point[chunk] = (it[:, : near.point.shape[1]] for it in lists)
 
-        def search(part: slice) -> None:
-            limit = np.full(part.stop - part.start, np.inf)
-            record(part, self._sweep(_outsiders(queries[part]), points, limit, k, workers))
+        def search(chunk: slice) -> None:
+            limit = np.full(chunk.stop - chunk.start, np.inf)
+            record(chunk, self._sweep(_as_queries(queries[chunk]), points, limit, k, workers))
 
         with one_blas_thread():
             if queries is self.points and k <= _MOST_LISTED:
@@ -60,31 +59,31 @@ class ProductIndex:
                 workers.chunks(search, len(queries), self._batch(len(queries), k))
         return near
 
-    def cheapest(self, queries: Floats, floor: Floats, workers: Workers) -> Cheapest:
-        points = self._all(floor, np.zeros(len(floor), np.int32))
-        return self._cheapest(_outsiders(queries), points, np.full(len(queries), np.inf), workers)
+    def cheapest(self, queries: Floats, core: Floats, workers: Workers) -> Cheapest:
+        points = self._all(core, np.zeros(len(core), np.int32))
+        return self._cheapest(_as_queries(queries), points, np.full(len(queries), np.inf), workers)
 
-    def span(self, floor: Floats, offers: Offers, workers: Workers) -> Edges:
-        forest, n = boruvka.Forest(floor, offers, workers), len(floor)
-        points = self._all(floor, forest.points.part)
+    def spanning_tree(self, core: Floats, candidates: Candidates, workers: Workers) -> Edges:
+        forest, n = boruvka.Forest(core, candidates, workers), len(core)
+        points = self._all(core, forest.points.component)
 
         def search(which: Ints, limit: Floats) -> Cheapest:
-            queries = Block(self.points[which], which, np.zeros(len(which)), points.group[which])
+            queries = _some(points, which)._replace(core=np.zeros(len(which)))
             return self._cheapest(queries, points, limit, workers)
 
         while len(forest) > 1:
             if forest.join_settled():
                 continue
-            doubtful = forest.doubtful()
-            if len(doubtful) > n / 8 and len(forest) < 3 * math.sqrt(n):
+            unresolved = forest.unresolved()
+            if len(unresolved) > n / 8 and len(forest) < 3 * math.sqrt(n):
                 # One pass over half of the pairs is less work than the rounds that remain.
                 forest.finish(self._bridges(points, len(forest), workers))
             else:
-                forest.join_all(doubtful, search)
+                forest.join_all(unresolved, search)
         return forest.edges
 
-    def _all(self, floor: Floats, group: Ints) -> Block:
-        return Block(self.points, np.arange(len(floor), dtype=np.int32), floor, group)
+    def _all(self, core: Floats, component: Ints) -> Block:
+        return Block(self.points, np.arange(len(core), dtype=np.int32), core, component)
 
     def _batch(self, queries: int, k: int) -> int:
         """Return how many queries sweep together."""
@@ -93,9 +92,9 @@ class ProductIndex:
     def _cheapest(self, queries: Block, points: Block, limit: Floats, workers: Workers) -> Cheapest:
         best = Cheapest(limit, np.empty(len(limit), np.int32))
 
-        def search(part: slice) -> None:
-            lists = self._sweep(_some(queries, part), points, limit[part], 1, workers)
-            best.cost[part], best.point[part] = lists.cost[:, 0], lists.point[:, 0]
+        def search(chunk: slice) -> None:
+            lists = self._sweep(_some(queries, chunk), points, limit[chunk], 1, workers)
+            best.cost[chunk], best.point[chunk] = lists.cost[:, 0], lists.point[:, 0]
 
         with one_blas_thread():
             workers.chunks(search, len(limit), self._batch(len(limit), 1))
@@ -110,7 +109,7 @@ class ProductIndex:
         for block in self._blocks:
             workers.check()
             tile = tiles.tile(queries, _some(points, block), self._scale)
-            tiles.offer(tile, self.rank, lists, lists, False)
+            tiles.update_lists(tile, self.rank, lists, lists, False)
         return lists
 
     def _sweep_pairs(self, points: Block, k: int, workers: Workers) -> Lists:
@@ -124,41 +123,43 @@ class ProductIndex:
         @one_blas_thread()
         def visit(pair: tuple[int, int]) -> None:
             a, b = (self._blocks[at] for at in pair)
-            tile = tiles.tile(_outsiders(self.points[a], a.start), _some(points, b), self._scale)
+            tile = tiles.tile(_as_queries(self.points[a], a.start), _some(points, b), self._scale)
             with ExitStack() as held:
                 for at in sorted(set(pair)):
                     held.enter_context(locks[at])
-                shares = (Lists(lists.cost[part], lists.point[part]) for part in (a, b))
-                tiles.offer(tile, self.rank, next(shares), next(shares), a != b)
+                both = (Lists(lists.cost[chunk], lists.point[chunk]) for chunk in (a, b))
+                tiles.update_lists(tile, self.rank, next(both), next(both), a != b)
 
         count = len(self._blocks)
         workers.each(visit, [(at, at + gap) for gap in range(count) for at in range(count - gap)])
         return lists
 
-    def _bridges(self, points: Block, parts: int, workers: Workers) -> Edges:
-        """Return edges among which is the cheapest between every two parts."""
-        points = _some(points, np.argsort(points.group, kind="stable"))
+    def _bridges(self, points: Block, components: int, workers: Workers) -> Edges:
+        """Return edges among which is the cheapest between every two components."""
+        points = _some(points, np.argsort(points.component, kind="stable"))
 
         @one_blas_thread()
         def search(at: int) -> Edges:
             rows = _some(points, self._blocks[at])
-            best = Edges.blank((rows.group[-1] - rows.group[0] + 1) * parts)
+            best = Edges.blank((rows.component[-1] - rows.component[0] + 1) * components)
             for block in self._blocks[at:]:
                 workers.check()
-                if points.group[block][-1] > rows.group[0]:
-                    tiles.bridge(tiles.tile(rows, _some(points, block), self._scale), parts, best)
+                if points.component[block][-1] > rows.component[0]:
+                    tile = tiles.tile(rows, _some(points, block), self._scale)
+                    tiles.bridge(tile, components, best)
             return best.take(best.weight < np.inf)
 
         with one_blas_thread():
             return Edges.chained(workers.map(search, range(len(self._blocks))))
 
 
-def _some(block: Block, part: slice | Indices) -> Block:
-    return Block(block.coordinates[part], block.point[part], block.floor[part], block.group[part])
+def _some(block: Block, which: slice | Indices) -> Block:
+    coordinates, point, core, component = block
+    return Block(coordinates[which], point[which], core[which], component[which])
 
 
-def _outsiders(queries: Floats, first: int = 0) -> Block:
-    """Return ``queries`` as a block with no floor, in a group of their own."""
+def _as_queries(queries: Floats, first: int = 0) -> Block:
+    """Return ``queries`` as a block with core distances of 0, in a component of their own."""
     n = len(queries)
     point = np.arange(first, first + n, dtype=np.int32)
     return Block(queries, point, np.zeros(n), np.full(n, -1, np.int32))

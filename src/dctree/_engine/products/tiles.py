@@ -12,16 +12,16 @@ from dctree._arrays import Floats, Ints, Singles
 from dctree._engine.index import Edges
 from dctree._engine.sketch import sketch
 from dctree._runtime.jit import helper, kernel, signed
-from dctree._runtime.lanes import WIDTH, Lanes, bits, load, lowest, maximum, spread
+from dctree._runtime.lanes import WIDTH, Lanes, bits, broadcast, load, lowest, maximum
 
 
 class Block(NamedTuple):
-    """Some points or queries. A pair costs max(distance, both floors); one group makes no pair."""
+    """Some points or queries. A pair from two components costs max(distance, both cores)."""
 
     coordinates: Floats
     point: Ints
-    floor: Floats
-    group: Ints
+    core: Floats
+    component: Ints
 
 
 class Lists(NamedTuple):
@@ -38,11 +38,11 @@ class Tile(NamedTuple):
     columns: Block
     products: Singles  # (rows, columns)
     row_terms: Singles  # (1, rows)
-    column_terms: Singles  # (3, columns) see below
+    column_terms: Singles  # (3, columns) its rows are _SQUARE, _CORE and _LIMIT
     unit: float  # turns a cost into these bounds' scale
 
 
-_SQUARE, _FLOOR, _LIMIT = range(3)
+_SQUARE, _CORE, _LIMIT = range(3)
 
 
 def tile(rows: Block, columns: Block, scale: float) -> Tile:
@@ -58,13 +58,18 @@ def tile(rows: Block, columns: Block, scale: float) -> Tile:
     terms = np.full((3, len(b)), -np.inf, np.float32)
     terms[_SQUARE] = squares
     with np.errstate(over="ignore"):
-        terms[_FLOOR, :size] = columns.floor * unit
+        terms[_CORE, :size] = columns.core * unit
     return Tile(rows, columns, a @ b.T, row_terms[None], terms, unit)
 
 
 @kernel
-def offer(tile: Tile, rank: Ints, row_lists: Lists, column_lists: Lists, mirrored: bool) -> None:
-    """Offer each column to the rows' lists and, if ``mirrored``, each row to the columns'."""
+def update_lists(
+    tile: Tile, rank: Ints, row_lists: Lists, column_lists: Lists, mirrored: bool
+) -> None:
+    """Insert each column in the rows' lists and, if ``mirrored``, each row in the columns'.
+
+    The lists are (members, k), and stay sorted by cost and then by ``rank`` (n,).
+    """
     rows, columns, size = tile.rows, tile.columns, len(tile.columns.point)
     if mirrored:
         for column in range(size):
@@ -77,7 +82,7 @@ def offer(tile: Tile, rank: Ints, row_lists: Lists, column_lists: Lists, mirrore
             while hits:
                 column = first + signed(lowest(hits))
                 hits &= hits - 1
-                if column >= size or rows.group[row] == columns.group[column]:
+                if column >= size or rows.component[row] == columns.component[column]:
                     continue
                 cost = _cost(tile, row, column)
                 _insert(row_lists, row, cost, columns.point[column], rank)
@@ -88,44 +93,47 @@ def offer(tile: Tile, rank: Ints, row_lists: Lists, column_lists: Lists, mirrore
 
 
 @kernel
-def bridge(tile: Tile, groups: int, best: Edges) -> None:
-    """Improve the cheapest edge from each group of the rows to each later group.
+def bridge(tile: Tile, components: int, best: Edges) -> None:
+    """Improve the cheapest edge from each component of the rows to each later component.
 
-    Both blocks are sorted by group. ``best`` has ``groups`` edges for each group of the rows.
+    Both blocks are sorted by component. ``best`` has ``components`` edges for each of the rows'.
     """
     rows, columns, size = tile.rows, tile.columns, len(tile.columns.point)
     limits, stale = tile.column_terms[_LIMIT], True
     for row in range(len(rows.point)):
-        group = rows.group[row]
-        edges = (group - rows.group[0]) * groups
-        if stale or group != rows.group[row - 1]:
+        component = rows.component[row]
+        edges = (component - rows.component[0]) * components
+        if stale or component != rows.component[row - 1]:
             for column in range(size):
-                other = columns.group[column]
-                limits[column] = _limit(tile, best.weight[edges + other]) if other > group else -1
+                other = columns.component[column]
+                if other > component:
+                    limits[column] = _limit(tile, best.weight[edges + other])
+                else:
+                    limits[column] = -1
         stale = False
         for first in range(0, size, WIDTH):
             hits = bits(_least_costs(tile, row, first) <= load(tile.column_terms, _LIMIT, first))
             while hits:
                 column = first + signed(lowest(hits))
                 hits &= hits - 1
-                edge = edges + columns.group[column]
-                if max(rows.floor[row], columns.floor[column]) >= best.weight[edge]:
+                edge = edges + columns.component[column]
+                if max(rows.core[row], columns.core[column]) >= best.weight[edge]:
                     continue
                 cost = _cost(tile, row, column)
                 if cost < best.weight[edge]:
                     best.a[edge], best.b[edge] = rows.point[row], columns.point[column]
                     best.weight[edge], stale = cost, True
                     for later in range(column, size):
-                        if columns.group[later] != columns.group[column]:
+                        if columns.component[later] != columns.component[column]:
                             break
                         limits[later] = _limit(tile, cost)
 
 
 @helper
 def _least_costs(tile: Tile, row: int, first: int) -> Lanes:
-    squares = load(tile.column_terms, _SQUARE, first) + spread(tile.row_terms, 0, row)
-    floors = maximum(load(tile.column_terms, _FLOOR, first), 0.0)
-    return maximum(squares - load(tile.products, row, first), floors)
+    squares = load(tile.column_terms, _SQUARE, first) + broadcast(tile.row_terms, 0, row)
+    cores = maximum(load(tile.column_terms, _CORE, first), 0.0)
+    return maximum(squares - load(tile.products, row, first), cores)
 
 
 @helper
@@ -138,7 +146,7 @@ def _cost(tile: Tile, row: int, column: int) -> float:
     a, b, total = tile.rows.coordinates[row], tile.columns.coordinates[column], 0.0
     for axis in range(len(a)):
         total += (a[axis] - b[axis]) * (a[axis] - b[axis])
-    return max(total, tile.rows.floor[row], tile.columns.floor[column])
+    return max(total, tile.rows.core[row], tile.columns.core[column])
 
 
 @helper

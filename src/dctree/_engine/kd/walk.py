@@ -2,7 +2,7 @@
 
 A node is entered if any lane needs it, and each of its points is tried against all lanes. A
 float32 sketch of the tree rules out most nodes and points, with a margin that covers its
-rounding. The rest are measured in float64, each lane summing in column order as ``cdist`` does.
+rounding. The rest are measured in float64, each lane by the steps of ``space.formula``.
 """
 
 from typing import NamedTuple

@@ -50,9 +50,66 @@ import numpy, dctree
 from dctree._engine.kd import nearest
 X = numpy.random.default_rng(0).normal(size=(10_000, 2))
 dctree.DCTree(X), dctree.DCTree(X[:500], metric="manhattan")
-print(len(nearest._nearest.signatures))
+print(len(nearest.nearest_kernel.signatures))
 """
     assert python(code) == ["1"]
+
+
+def test_what_is_loaded_changes_no_result():
+    code = """
+import hashlib, numpy, dctree
+from dctree._engine import paths
+from dctree._engine.cloud import Cloud
+from dctree._engine.space import Norm, Space
+from dctree._runtime.workers import SERIAL
+
+r = numpy.random.default_rng(0)
+lattice, new = r.integers(0, 40, (900, 2)) * 1.0, r.integers(0, 80, (300, 2)) / 2
+specks = numpy.c_[lattice[:, 0] // 8, r.integers(0, 99, 900) * 1e-170]  # their squares underflow
+space = Space()
+space.norm = Norm.sqeuclidean
+
+def results():
+    for rows, m, alpha in (lattice, 5, 1), (lattice, 30, 1.3), (lattice, 1, 1), (specks, 5, 1):
+        cloud, queries = Cloud(rows, space, m, alpha), numpy.vstack([new, rows])
+        graph = cloud.connect(SERIAL)
+        yield from (*graph[:4], *cloud.spanning_tree(graph, SERIAL))
+        yield from cloud.attach(queries, graph, SERIAL)
+        yield cloud.nearest(queries, numpy.arange(900) % 3 == 0, SERIAL)
+    tree = dctree.DCTree(lattice)
+    yield from (tree.spanning_tree(), tree.to_linkage(), tree.dc_distances(), tree.outlier_scores())
+    for found in tree.dbscan(1.5), tree.hdbscan(), tree.k_median(7), tree.hdbscan().fill_noise():
+        yield from (found.labels, found.predict(new), found.probabilities, found.score())
+
+def report():
+    digests = [hashlib.sha256(numpy.asarray(it, float).tobytes()).hexdigest() for it in results()]
+    print(paths.choose(space.norm, lattice, None), ",".join(it[:8] for it in digests))
+
+report()
+dctree.DCTree(r.normal(size=(30_000, 2)))
+report()
+"""
+    cold_path, cold, warm_path, warm = python(code)
+    assert (cold_path, warm_path) == ("scan", "kd")
+    assert cold.split(",") == warm.split(",")
+
+
+def test_the_tree_is_right_with_the_compiler_disabled(tmp_path):
+    X = noisy_blobs(5000)
+    np.save(tmp_path / "X.npy", X)
+    code = """
+import numpy, dctree
+from dctree._hierarchy.build import build
+tree = dctree.DCTree(numpy.load("X.npy"))
+numpy.save("tree.npy", tree.to_linkage())
+n = 50_000  # more than is interpreted anyway, and its square overflows an int32
+ends = numpy.arange(n, dtype=numpy.int32)
+chain, leaves = build(ends[:-1], ends[1:], numpy.arange(1.0, n), numpy.zeros(n))
+print(tree.dc_dist([0] * 30_000, 7).max() == tree.dc_dist(0, 7), (leaves == ends).all())
+"""
+    disabled = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    assert python(code, cwd=tmp_path, env=disabled) == ["True", "True"]
+    np.testing.assert_array_equal(np.load(tmp_path / "tree.npy"), DCTree(X).to_linkage())
 
 
 def test_kernels_run_where_nothing_is_writable(tmp_path):

@@ -18,9 +18,9 @@ class Graph(NamedTuple):
 
     core: Floats
     reduced_core: Floats  # the core distance as the searches compare it
-    border: Floats  # the least eps at which a core row is within eps, where below ``core``
-    anchor: Ints  # that core row
-    edges: Edges
+    border: Floats  # the least eps at which a core row is within eps; at most ``core``
+    anchor: Ints  # that core row, or the row's own first copy where no other is sooner
+    edges: Edges  # which tied ones depends on the path: store ``Cloud.spanning_tree`` instead
 
 
 class Attachment(NamedTuple):
@@ -28,8 +28,8 @@ class Attachment(NamedTuple):
 
     twin: Ints  # a row at distance zero, or -1
     core: Floats
-    border: Floats  # the least max(core[j], d(x, j) / alpha)
-    anchor: Ints  # that j
+    border: Floats  # the least max(core[j], d(x, j) / alpha), or the twin's core distance
+    anchor: Ints  # that j, or the twin
 
 
 class Cloud:
@@ -68,7 +68,10 @@ class Cloud:
         def by_rank() -> tuple[Floats, Floats, Floats, Ints]:
             point = inverse(index.rank)
             point = point if len(first) == len(self.order) else np.repeat(point, self._weight)
-            reach, anchor = self._heights(border.cost, reduced_core, core), first.take(border.point)
+            # Only a cost below the point's own core distance is searched for. The rest would
+            # depend on the length of the path's neighbour lists.
+            reach = np.minimum(self._heights(border.cost, reduced_core, core), core)
+            anchor = np.where(border.cost < reduced_core, first.take(border.point), first)
             return core.take(point), reduced_core.take(point), reach.take(point), anchor.take(point)
 
         workers.stage = "spanning tree"
@@ -97,12 +100,17 @@ class Cloud:
         near = index.neighbors(queries, max(self.min_points - 1, 1), workers)
         reduced_core = graph.reduced_core[first]
         copied = near.distance[:, 0] == 0
+        twin = near.point[:, 0].copy()
+        # Squares that underflow can put several points at distance zero. The lowest rank wins.
+        if len(tied := np.flatnonzero(near.distance[:, 1:2] == 0)):
+            twin[tied] = index.cheapest(queries[tied], np.zeros(len(first)), workers).point
         candidates = lists.to_candidates(near, reduced_core, index.rank, False, workers)
-        best = lists.confirm(
-            candidates, index, queries, reduced_core, np.where(copied, 0, np.inf), workers
-        )
+        limit = np.where(copied, 0, np.inf)
+        best = lists.confirm(candidates, index, queries, reduced_core, limit, workers)
+        copies = np.flatnonzero(copied)
+        best.cost[copies], best.point[copies] = reduced_core[twin[copies]], twin[copies]
         found = Attachment(
-            np.where(copied, first[near.point[:, 0]], -1),
+            np.where(copied, first[twin], -1),
             self.space.distance(near.core) * (self.min_points > 1),
             self._heights(best.cost, reduced_core, graph.core[first]),
             first[best.point],

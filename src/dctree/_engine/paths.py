@@ -1,4 +1,7 @@
-"""Chooses the search structure from the data. All of them give the same tree."""
+"""Chooses the search structure. The choice changes the time that a job takes, and no result.
+
+Only which of several tied edges a search returns depends on it: see ``Cloud.spanning_tree``.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -8,12 +11,11 @@ from dctree._arrays import Floats, Ints
 from dctree._engine.index import Index
 from dctree._engine.scan import Scan
 from dctree._engine.space import Norm, Space
+from dctree._runtime import jit
 from dctree._runtime.workers import Workers
 
 if TYPE_CHECKING:
     from dctree._engine.kd.index import KDIndex
-
-_loaded: set[Norm] = set()  # the norms whose k-d kernels this process has used
 
 
 def is_small(points: Floats) -> bool:
@@ -26,10 +28,21 @@ def choose(norm: Norm, points: Floats, fraction_visited: Callable[[], float]) ->
     """Name the quickest path. ``fraction_visited`` says how much of a k-d tree a search sees."""
     n, p = points.shape
     if is_small(points):
-        return "kd" if norm in _loaded and n > 200 else "scan"
+        return "kd" if n > 200 and _kd_is_loaded(norm) else "scan"
+    if jit.is_disabled():
+        return "scan"
     # The more columns, the more a matrix product gains on the tree for each pair.
     wide = norm is Norm.sqeuclidean and p > 17
     return "products" if wide and fraction_visited() > 0.05 + 17 / p else "kd"
+
+
+def _kd_is_loaded(norm: Norm) -> bool:
+    """Tell whether a k-d tree could be searched with no wait for the compiler."""
+    if not jit.is_started():
+        return False
+    from dctree._engine.kd.index import is_loaded
+
+    return is_loaded(norm)
 
 
 def index_for(space: Space, points: Floats, weight: Ints, workers: Workers) -> Index:
@@ -52,5 +65,4 @@ def index_for(space: Space, points: Floats, weight: Ints, workers: Workers) -> I
         from dctree._engine.products.index import ProductIndex
 
         return ProductIndex(kd_index().tree, weight)
-    _loaded.add(norm)
     return kd_index()

@@ -59,11 +59,11 @@ def cheapest(
     cost that no point is below. Only the tree's own points may have a finite limit.
     """
     spare = lanes.buffer(1, np.float64), lanes.buffer(1, np.int32), lanes.buffer(1, np.float32)
-    _cheapest(kd, attributes, new_packet(kd), queries, which, component, best, *spare)
+    cheapest_kernel(kd, attributes, new_packet(kd), queries, which, component, best, *spare)
 
 
 @kernel
-def _cheapest(
+def cheapest_kernel(
     kd: SketchedTree,
     attributes: Attributes,
     packet: Packet,

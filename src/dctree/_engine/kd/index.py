@@ -5,8 +5,8 @@ import numpy as np
 from dctree._arrays import Floats, Indices, Ints
 from dctree._engine import boruvka
 from dctree._engine.index import Candidates, Cheapest, Edges, Neighbors
-from dctree._engine.kd.cheapest import attributes_of, cheapest
-from dctree._engine.kd.nearest import nearest
+from dctree._engine.kd.cheapest import attributes_of, cheapest, cheapest_kernel
+from dctree._engine.kd.nearest import nearest, nearest_kernel
 from dctree._engine.kd.tree import KDTree, build_tree
 from dctree._engine.kd.walk import Attributes, sketch_tree
 from dctree._engine.space import Norm
@@ -17,6 +17,14 @@ _SPARE = 3  # neighbours listed beyond min_points, which settle most edges witho
 _MOST_LISTED = 24
 _FEW_LISTED = 6
 _PROBES = 12  # packets of queries in a sample
+
+
+def is_loaded(norm: Norm) -> bool:
+    """Tell whether both searches have machine code for ``norm`` in memory."""
+    return all(
+        any(len(kd[kd.fields.index("norm")]) == norm for kd, *_ in search.signatures)
+        for search in (nearest_kernel, cheapest_kernel)
+    )
 
 
 class KDIndex:

@@ -59,11 +59,11 @@ def nearest(
     size = min(WIDTH * rows, len(weight)) + 2 * kd.leaf if rows > k else 0
     log = _Log(lanes.buffer(size, np.float64), np.empty(size))
     packet = new_packet(kd)
-    return _nearest(kd, NO_ATTRIBUTES, packet, lists, log, weight, rows, queries, which, near)
+    return nearest_kernel(kd, NO_ATTRIBUTES, packet, lists, log, weight, rows, queries, which, near)
 
 
 @kernel
-def _nearest(
+def nearest_kernel(
     kd: SketchedTree,
     no_attributes: Attributes,
     packet: Packet,

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from dctree._arrays import Floats, Ints
 from dctree._engine.index import Index
 from dctree._engine.scan import Scan
+from dctree._engine.sketch import MAX_COLUMNS
 from dctree._engine.space import Norm, Space
 from dctree._runtime import jit
 from dctree._runtime.workers import Workers
@@ -29,7 +30,7 @@ def choose(norm: Norm, points: Floats, fraction_visited: Callable[[], float]) ->
     n, p = points.shape
     if is_small(points):
         return "kd" if n > 200 and _kd_is_loaded(norm) else "scan"
-    if jit.is_disabled():
+    if p > MAX_COLUMNS or jit.is_disabled():
         return "scan"
     # The more columns, the more a matrix product gains on the tree for each pair.
     wide = norm is Norm.sqeuclidean and p > 17

@@ -1,17 +1,25 @@
-"""Float32 copies of coordinates, which filter candidates and never decide a result."""
+"""Float32 copies of coordinates, which filter candidates and never decide a result.
+
+The constants here are derived in docs/exactness.md, under "The sketch".
+"""
 
 import numpy as np
 
 from dctree._arrays import Floats, Singles
 from dctree._runtime.jit import kernel
 
+ROUNDOFF = 2.0**-24  # the largest relative error of one float32 operation
+MAX_COLUMNS = 2**20  # the margins hold up to here
+UNDERFLOW_MARGIN = 1e-30  # more than underflow can take from a sum over that many columns
+
 _EXTENT_EXPONENT = 45  # leaves room for sums of squares above, and for fine detail below
-_FARTHEST = 2.0**50
+_MAX_SCALE_EXPONENT = 470  # a larger scale would magnify float64's underflow past the margin
+_CLIP = 2.0**50  # sums of such squares stay finite
 
 
 def scale_for(extent: float) -> float:
     """Return the power of two that brings coordinates of this ``extent`` into float32's range."""
-    return 2.0 ** min(_EXTENT_EXPONENT - int(np.frexp(extent)[1]), 500)
+    return 2.0 ** min(_EXTENT_EXPONENT - int(np.frexp(extent)[1]), _MAX_SCALE_EXPONENT)
 
 
 def sketch(rows: Floats, origin: Floats, scale: float, size: int = 0) -> Singles:
@@ -31,4 +39,4 @@ def _sketch(rows: Floats, origin: Floats, scale: float, sketched: Singles) -> No
     for row in range(len(rows)):
         for column in range(len(origin)):
             moved = (rows[row, column] - origin[column]) * scale
-            sketched[row, column] = min(max(moved, -_FARTHEST), _FARTHEST)
+            sketched[row, column] = min(max(moved, -_CLIP), _CLIP)

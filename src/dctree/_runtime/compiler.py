@@ -58,7 +58,7 @@ def dispatcher(function: Callable[..., Any]) -> Any:
     # Numba swallows a Ctrl-C that arrives while it compiles, or is left broken by it.
     compiled.compile = functools.partial(uninterrupted, _at_level_two()(compiled.compile))
     with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
-        compiled._cache = _DiskCache(function)
+        compiled._cache = _DiskCache(function)  # noqa: SLF001
     return compiled
 
 

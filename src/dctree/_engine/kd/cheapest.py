@@ -19,7 +19,10 @@ from dctree._runtime import lanes
 from dctree._runtime.jit import helper, kernel, unsigned
 from dctree._runtime.lanes import WIDTH, bits, load, maximum, minimum, splat, store, where
 
-_UNDERFLOW = 2.0**-900  # smaller costs may have lost too many digits to reason with
+# These are derived in docs/exactness.md, under "Lower bounds for Boruvka's algorithm".
+_LARGEST_SKETCHED = 1e38  # a sketched distance that overflowed is at least this
+_TRIANGLE_MARGIN = 2.0**-20  # covers the float64 rounding of three distances
+_LEAST_LIMIT = 2.0**-900  # below it, underflow may have taken more than that margin
 
 
 def attributes_of(kd: SketchedTree, core: Floats, component: Ints) -> Attributes:
@@ -89,13 +92,13 @@ def cheapest_kernel(
         held = bound = load(costs, 0, 0)
         component, least = load(points, 0, 0), splat(np.float32(np.inf))
         uniform = not bits((component != components[first]) | (held != best.cost[first]))
-        if uniform and _UNDERFLOW < best.cost[first] < np.inf:
+        if uniform and _LEAST_LIMIT < best.cost[first] < np.inf:
             # The last query that walked has no other component within its cost. By the triangle
             # inequality, that radius less the distance to it bounds this packet's costs too.
             limit = best.cost[first] ** (1 / power)
             if walked >= 0 and components[walked] == components[first]:
                 apart = _farthest(kd, packet, which[walked], costs) ** (1 / power)
-                radius = best.cost[walked] ** (1 / power) * (1 - 2.0**-20) - apart
+                radius = best.cost[walked] ** (1 / power) * (1 - _TRIANGLE_MARGIN) - apart
                 if radius > limit:
                     for query in range(first, last + 1):
                         best.cost[query], best.point[query] = radius**power, -1
@@ -120,7 +123,7 @@ def cheapest_kernel(
                 choice_rank = where(wins, rank, choice_rank)
                 bound = where(wins, cost * (1 + 2.0**-52) + 5e-324, bound)  # so ties are visited
         margin = load(packet.sketched, len(packet.queries), 0)
-        store(seen, 0, 0, (minimum(least, 1e38) - margin) * (1 - 2 * kd.relative))
+        store(seen, 0, 0, (minimum(least, _LARGEST_SKETCHED) - margin) * (1 - 2 * kd.relative))
         store(costs, 0, 0, held)
         store(points, 0, 0, choice)
         for lane in range(last + 1 - first):

@@ -11,7 +11,7 @@ import numpy as np
 
 from dctree._arrays import Floats, Ints, Singles
 from dctree._engine.kd.tree import AXIS, CHILD, START, STOP, KDTree
-from dctree._engine.sketch import scale_for, sketch
+from dctree._engine.sketch import ROUNDOFF, UNDERFLOW_MARGIN, scale_for, sketch
 from dctree._engine.space import Norm
 from dctree._runtime import lanes
 from dctree._runtime.jit import helper, signed, unsigned, unsigned32
@@ -35,6 +35,12 @@ _Norm = tuple[int, ...]
 _SQUARES, _SUM = int(Norm.sqeuclidean), int(Norm.cityblock)
 _UNROLLED = 4
 
+# The margins, as derived in docs/exactness.md under "The k-d tree's filter".
+_RELATIVE_MARGIN = 2.0**-10
+_MARGIN_PER_COLUMN = 4 * ROUNDOFF
+_OFFSET_MARGIN = 8 * ROUNDOFF
+_SQUARED_OFFSET_MARGIN = 2.0**14 * ROUNDOFF**2
+
 
 class SketchedTree(NamedTuple):
     """A tree with its sketch, where a coordinate x is (x - origin) * scale."""
@@ -47,7 +53,7 @@ class SketchedTree(NamedTuple):
     origin: Floats
     scale: float
     unit: float  # turns a reduced distance into the sketch's
-    # A sketched distance d is off by less than relative * d + absolute * (query to origin).
+    # A distance d is sketched as at most (1 + relative) * d + absolute * (query to origin).
     relative: float
     absolute: float
 
@@ -82,11 +88,10 @@ def sketch_tree(tree: KDTree, norm: Norm) -> SketchedTree:
     scale = scale_for(tree.extent)
     points = sketch(tree.points, origin, scale, n + _UNROLLED)
     boxes = sketch(tree.boxes.reshape(-1, p), origin, scale).reshape(-1, 2 * p)
-    # Rounding moves a distance by about 2**-23 of the query's own from the origin. For a square
-    # that gives the cross term 2 d e, which is below 2**-11 d**2 + 2**11 e**2.
-    unit, absolute = (scale * scale, 2.0**-34) if norm is Norm.sqeuclidean else (scale, 2.0**-21)
+    squared = norm is Norm.sqeuclidean
+    unit, absolute = (scale * scale, _SQUARED_OFFSET_MARGIN) if squared else (scale, _OFFSET_MARGIN)
     leaf = 16 if p <= 2 else 32 if p <= 6 else 64
-    relative = 2.0**-10 + p * 2.0**-22
+    relative = _RELATIVE_MARGIN + p * _MARGIN_PER_COLUMN
     return SketchedTree(
         tree, (0,) * norm, leaf, points, boxes, origin, scale, unit, relative, absolute
     )
@@ -116,7 +121,7 @@ def begin(kd: SketchedTree, packet: Packet, rows: Floats, which: Ints, first: in
         at = single((load(packet.queries, column, 0) - kd.origin[column]) * kd.scale)
         store(packet.sketched, column, 0, at)
         away = _add(kd.norm, away, at)
-    store(packet.sketched, p, 0, away * kd.absolute + 1e-30)
+    store(packet.sketched, p, 0, away * kd.absolute + UNDERFLOW_MARGIN)
     packet.stack[0] = 0
 
 
@@ -139,6 +144,7 @@ def advance(
     queries, sketched, stack, trials, hits = packet
     p, zero = len(queries), splat(np.float32(0))
     scaled, margin = single(bound * kd.unit), load(sketched, p, 0)
+    # Only ``maybe`` rules anything out. ``surely`` saves a float64 test of a node that is near.
     surely = scaled * (1 - kd.relative) - margin
     maybe = scaled * (1 + kd.relative) + margin
     found, tried, least = 0, 0, splat(np.float32(np.inf))

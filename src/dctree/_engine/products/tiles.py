@@ -10,7 +10,7 @@ import numpy as np
 
 from dctree._arrays import Floats, Ints, Singles
 from dctree._engine.index import Edges
-from dctree._engine.sketch import sketch
+from dctree._engine.sketch import ROUNDOFF, UNDERFLOW_MARGIN, sketch
 from dctree._runtime.jit import helper, kernel, signed
 from dctree._runtime.lanes import WIDTH, Lanes, bits, broadcast, load, lowest, maximum
 
@@ -44,6 +44,11 @@ class Tile(NamedTuple):
 
 _SQUARE, _CORE, _LIMIT = range(3)
 
+# Whatever the order of its sums, float32 is off by less than this share of |a|^2 + |b|^2. It is
+# derived in docs/exactness.md, under "The matrix product's filter".
+_FIXED_MARGIN = 32 * ROUNDOFF
+_MARGIN_PER_COLUMN = 2 * ROUNDOFF
+
 
 def tile(rows: Block, columns: Block, scale: float) -> Tile:
     """Multiply two blocks, centred on the first so that offsets cost no precision."""
@@ -51,9 +56,8 @@ def tile(rows: Block, columns: Block, scale: float) -> Tile:
     origin, size = sample.mean(axis=0), len(columns.point)
     a = sketch(rows.coordinates, origin, scale)
     b = sketch(columns.coordinates, origin, scale, size + -size % WIDTH)
-    # Whatever the order of its sums, float32 is off by less than this share of |a|^2 + |b|^2.
-    kept = max(1 - (len(origin) + 16) * 2.0**-23, 0.0)
-    row_terms, squares = (np.einsum("ij,ij->i", it, it) * (kept / 2) - 1e-30 for it in (a, b))
+    half = (1 - _FIXED_MARGIN - len(origin) * _MARGIN_PER_COLUMN) / 2
+    row_terms, squares = (np.einsum("ij,ij->i", it, it) * half - UNDERFLOW_MARGIN for it in (a, b))
     unit = scale * scale / 2
     terms = np.full((3, len(b)), -np.inf, np.float32)
     terms[_SQUARE] = squares

@@ -46,8 +46,8 @@ def long_sums_of_sizes():
 def underflow_in_float32():
     """Detail so far below the extent that its sketch is subnormal, or its squares are."""
     r = np.random.default_rng(0)
-    sizes = 2.0 ** -np.r_[np.full(60, 119), np.full(60, 194)][:, None]
-    return np.vstack([r.normal(size=(120, 2)) * sizes, [[1, 1]]])
+    sizes = 2.0 ** -np.r_[np.full(60, 118), np.full(60, 194)][:, None]
+    return np.insert(r.normal(size=(120, 2)) * sizes, 1, 1.0, axis=0)
 
 
 def underflow_in_float64():
@@ -119,6 +119,19 @@ def test_the_triangle_inequality_gives_a_true_lower_bound(norm, size):
         np.testing.assert_array_equal(
             best.cost[search.true < limit], search.true[search.true < limit]
         )
+
+
+@pytest.mark.parametrize("norm", Norm)
+def test_the_triangle_inequality_from_an_exact_distance(norm):
+    search = Search(strokes(), norm, np.arange(800) // 400)
+    attributes = attributes_of(search.kd, np.zeros(800), search.component)
+    own = np.flatnonzero(search.component == 0).astype(np.int32)
+    # The farthest point walks with no limit, and every other packet starts from what it found.
+    which = np.repeat(own[np.argsort(-search.true[own])], 16)
+    best = Cheapest(np.where(which == which[0], np.inf, 1.0), np.empty(len(which), np.int32))
+    cheapest(search.kd, attributes, search.points, which, search.component[which], best)
+    assert (best.cost <= search.true[which]).all()
+    assert (best.cost > search.true[which] * (1 - 1e-5)).all()  # no sketch is this precise
 
 
 def equal_columns():

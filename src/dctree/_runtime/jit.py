@@ -35,6 +35,10 @@ def is_started() -> bool:
 
 def is_disabled() -> bool:
     """Tell whether ``NUMBA_DISABLE_JIT`` forbids compiling. Only a ``linear`` kernel runs then."""
+    return uninterrupted(_ask_compiler)  # a Ctrl-C within its import would leave Numba broken
+
+
+def _ask_compiler() -> bool:
     from dctree._runtime import compiler
 
     return compiler.is_disabled()

@@ -127,6 +127,23 @@ print(dctree.DCTree([0, 1, 5], 2).dc_dist([0] * 30_000, 2).sum(), "numba" in sys
     assert not list(tmp_path.rglob("*.nb[ci]"))
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere joblib is always asked")
+def test_joblib_is_imported_only_if_it_could_count_fewer_cpus(tmp_path):
+    code = """
+import os, pathlib, sys
+from dctree._runtime import workers
+os.environ.pop("OMP_NUM_THREADS", None), os.environ.pop("LOKY_MAX_CPU_COUNT", None)
+workers._QUOTA_FILES = "absent", "quota"
+for text in "max 100000", "-1", "150000 100000":
+    pathlib.Path("quota").write_text(text)
+    print(workers.Workers().threads, "joblib" in sys.modules)
+print(sys.modules["joblib"].cpu_count())
+"""
+    *printed, counted = python(code, cwd=tmp_path)
+    cpus = str(len(os.sched_getaffinity(0)))
+    assert printed == [cpus, "False", cpus, "False", counted, "True"]
+
+
 def test_joblibs_processes_take_their_share_of_the_cpus():
     code = """
 import joblib

@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from functools import partial
+from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
 import numpy as np
@@ -23,6 +24,7 @@ R = TypeVar("R")
 
 QUIET_SECONDS = 2.0
 _NUMBERS_PER_THREAD = 2**13  # with fewer, starting a thread costs more than it saves
+_QUOTA_FILES = "/sys/fs/cgroup/cpu.max", "/sys/fs/cgroup/cpu/cpu.cfs_quota_us"  # cgroups 2 and 1
 
 _thread = threading.local()  # a pool's thread notes the job that it works for
 
@@ -35,21 +37,40 @@ def thread_count(n_jobs: int | None) -> int:
     """
     if n_jobs is not None and n_jobs > 0:
         return n_jobs
-    import joblib  # slow to import, and a small job never asks
-
-    backend, configured = joblib.parallel.get_active_backend()
+    usable, in_worker, configured = _ask_joblib()
     n_jobs = n_jobs or configured or -1
     if n_jobs > 0:
         return n_jobs
-    usable: int = joblib.cpu_count()  # it knows of affinity masks and container quotas
     limit = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
     limited = limit.isdecimal() and int(limit) > 0
     # joblib gives a worker process its share of the CPUs in that variable. Its other workers are
     # told no share, so they take one CPU each.
     has_share = limited and threading.current_thread() is threading.main_thread()
-    if backend.nesting_level and not has_share:
+    if in_worker and not has_share:
         return 1
     return max((min(usable, int(limit)) if limited else usable) + 1 + n_jobs, 1)
+
+
+def _ask_joblib() -> tuple[int, bool, int | None]:
+    """Return the usable CPUs, whether this is a worker of joblib's, and its configured ``n_jobs``.
+
+    Importing joblib adds a twelfth to a short script. That is spared where it is not in use and
+    there is no quota, for then it would only count the affinity mask.
+    """
+    in_use = "joblib" in sys.modules or "LOKY_MAX_CPU_COUNT" in os.environ
+    if hasattr(os, "sched_getaffinity") and not in_use and not any(map(_is_quota, _QUOTA_FILES)):
+        return len(os.sched_getaffinity(0)), False, None
+    import joblib
+
+    backend, configured = joblib.parallel.get_active_backend()
+    return joblib.cpu_count(), bool(backend.nesting_level), configured
+
+
+def _is_quota(file: str) -> bool:
+    try:
+        return not Path(file).read_text().startswith(("max", "-1"))
+    except OSError:
+        return False
 
 
 class Workers:

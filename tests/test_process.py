@@ -20,6 +20,7 @@ from threadpoolctl import threadpool_info
 import dctree
 import oracle
 from dctree import DCTree
+from dctree._engine.scan import Scan
 from dctree._runtime import workers as _workers
 from inputs import noisy_blobs
 
@@ -92,6 +93,14 @@ report()
     cold_path, cold, warm_path, warm = python(code)
     assert (cold_path, warm_path) == ("scan", "kd")
     assert cold.split(",") == warm.split(",")
+
+
+def test_a_small_table_is_scanned_once_for_its_edges(path, monkeypatch):
+    scans, scan = [], Scan.spanning_tree
+    monkeypatch.setattr(Scan, "spanning_tree", lambda *args: scans.append(1) or scan(*args))
+    tree = DCTree(noisy_blobs(300))
+    assert tree.spanning_tree().equals(tree.spanning_tree())
+    assert len(scans) == 1
 
 
 def test_the_tree_is_right_with_the_compiler_disabled(tmp_path):

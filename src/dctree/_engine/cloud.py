@@ -44,17 +44,24 @@ class Cloud:
         self.order, self._first, self._weight = distinct(coordinates, workers)
         self._points = workers.take(coordinates, self.order.take(self._first))
         self._index: Index | None = None
+        self._scanned_edges: Edges | None = None
 
     def connect(self, workers: Workers) -> Graph:
         """Find the core distances, the border rule's anchors and a minimum spanning tree."""
-        return self._connect(self._indexed(workers), workers)
+        graph = self._connect(self._indexed(workers), workers)
+        if isinstance(self._index, Scan):
+            self._scanned_edges = graph.edges
+        return graph
 
     def spanning_tree(self, graph: Graph, workers: Workers) -> Edges:
         """Return the edges of ``graph``, or ones as good that depend on the rows alone."""
         if self.space.norm is None or not paths.is_small(self._points):
             return graph.edges
         # Paths settle tied edges differently, and a small table takes whichever is at hand.
-        return self._connect(Scan(self.space, self._points, self._weight), workers).edges
+        if self._scanned_edges is None:
+            scan = Scan(self.space, self._points, self._weight)
+            self._scanned_edges = self._connect(scan, workers).edges
+        return self._scanned_edges
 
     def _connect(self, index: Index, workers: Workers) -> Graph:
         workers.stage = "neighbours"

@@ -10,6 +10,9 @@ from sklearn.metrics.pairwise import haversine_distances
 def distances(a, b, metric="euclidean"):
     if metric == "haversine":
         return 6371.0088 * haversine_distances(np.radians(a), np.radians(b))
+    if metric == "euclidean":  # in column order, since cdist may fuse a multiply and an add
+        a, b = np.asarray(a, float), np.asarray(b, float)
+        return np.sqrt(sum(np.subtract.outer(x, y) ** 2 for x, y in zip(a.T, b.T, strict=True)))
     return cdist(a, b, "cityblock" if metric == "manhattan" else metric)
 
 

@@ -34,7 +34,7 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     metric : str or callable
         As in ``DCTree``.
     n_jobs : int, optional
-        The number of threads; by default one for each core.
+        The number of threads; by default one for each usable CPU.
 
     Attributes
     ----------

@@ -43,7 +43,8 @@ class DCTree(Tree[DistanceModel]):
     alpha : float
         Divides the distance between rows, but not core distances: robust single linkage.
     n_jobs : int, optional
-        The number of threads; by default one for each core. It never changes a result.
+        The number of threads, as in joblib; by default one for each usable CPU. It never changes
+        a result.
     progress : bool, optional
         Whether to show a progress bar; by default once a job has taken two seconds.
 

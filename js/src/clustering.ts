@@ -28,6 +28,7 @@ type Settings = Pick<
 
 export interface Clustering extends Settings {
   clusters: Cluster[];
+  /** Each point's label plus one. In a preview, a new cluster has only the rows of its node. */
   joined: Numbers | null;
   isPreview: boolean;
 }
@@ -80,7 +81,7 @@ export function preview(before: Clustering, edit: Edit, tree: Tree, about: About
     return {
       ...before,
       clusters: sorted.map((cluster, label) => ({ ...cluster, label, colour: colours[label] })),
-      joined: null,
+      joined: cut === null ? rejoined(before, sorted) : null,
       isPreview: true,
       origin: cut === null ? "hand" : "cut",
       cut,
@@ -121,6 +122,13 @@ export function preview(before: Clustering, edit: Edit, tree: Tree, about: About
     default:
       return before;
   }
+}
+
+/** The labels of the points in clusters that stay, so that their fringes do not blink. */
+function rejoined({ clusters, joined }: Clustering, after: Cluster[]): Numbers | null {
+  const labels = new Map(after.map(({ id }, label) => [id, label + 1]));
+  const renumber = [0, ...clusters.map(({ id }) => labels.get(id) ?? 0)];
+  return joined && new Uint32Array(joined).map((label) => renumber[label]);
 }
 
 /** A cluster of the rows that a branch holds at a height. */

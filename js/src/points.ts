@@ -67,11 +67,9 @@ export class Points {
   colour({ clusters, joined }: Clustering): void {
     this.joined = joined;
     this.colours.fill(0);
-    if (joined) {
-      for (let i = 0; i < joined.length; i++)
-        if (joined[i]) this.colours[i] = clusters[joined[i] - 1].colour + 1;
-    } else
-      for (const cluster of clusters) this.colours.fill(cluster.colour + 1, ...this.range(cluster));
+    for (let i = 0; joined && i < joined.length; i++)
+      if (joined[i]) this.colours[i] = clusters[joined[i] - 1].colour + 1;
+    for (const cluster of clusters) this.colours.fill(cluster.colour + 1, ...this.range(cluster));
   }
 
   /** The picture. With a branch or a cluster to light up, the other points fade. */
@@ -93,7 +91,7 @@ export class Points {
     draw(all, [0, ...shades(lit ? 50 : 255)]);
     const bright = [pixel(LIT_NOISE, 255), ...shades(255)];
     if (lit?.cluster && joined) draw(all, bright, lit.cluster.label + 1);
-    else if (lit) draw(this.range(lit), bright);
+    if (lit) draw(this.range(lit), bright);
     return this.image;
   }
 

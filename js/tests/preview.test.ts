@@ -50,6 +50,12 @@ test("a cluster keeps its name and colour when the others change", () => {
   expect(new Set(edited.clusters.map(({ colour }) => colour)).size).toBe(4);
 });
 
+test("the clusters that stay keep their fringe, and a released one loses it", () => {
+  const before = { ...after(select(101, 106)), joined: Uint8Array.of(1, 2, 0, 2) };
+  const { joined } = preview(before, { kind: "deselect", node: 101 }, tree, about);
+  expect([...(joined ?? [])]).toEqual([0, 1, 0, 1]);
+});
+
 test("a revealed branch gets a figure of its own, and its sibling one to fork from", () => {
   const [root] = tree.branches;
   const folds = withShown(unfold(tree, root, [], 2), [tree.branches[4]]);

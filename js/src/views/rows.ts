@@ -27,9 +27,7 @@ export function rowsView(explorer: Explorer, tooltip: Tooltip) {
       about.coordinates[index],
       measure(low + values[point] * (high - low), 5),
     ]);
-    const cluster = clustering.joined
-      ? clustering.joined[point] - 1
-      : (clusterOfSlot(clustering, slot)?.label ?? -1);
+    const cluster = clusterOfSlot(clustering, slot)?.label ?? (clustering.joined?.[point] ?? 0) - 1;
     return { slot, label: "", cluster, values, x: x.values[point], y: y.values[point] };
   }
 

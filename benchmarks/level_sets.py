@@ -27,7 +27,8 @@ def against_scipy():
     # With uncorrelated columns SciPy's kernel is a product too, and the two estimates are equal.
     X = blobs(ROWS, 2)
     X = np.linalg.qr(X - X.mean(axis=0))[0]
-    ours, tree = seconds(partial(LevelSetTree, X, grid=256)), LevelSetTree(X, grid=256)
+    build = partial(LevelSetTree, X, X.std(axis=0, ddof=1) * ROWS ** (-1 / 6), 256)  # Scott's rule
+    ours, tree = seconds(build), build()
     centers = np.array(list(itertools.product(*tree.grid_centers))).T
     start = timeit.default_timer()
     values = gaussian_kde(X.T)(centers)

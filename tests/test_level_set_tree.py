@@ -73,12 +73,16 @@ def test_estimate_equals_brute_force(monkeypatch, grid, kernel):
     np.testing.assert_allclose(list(itertools.product(*tree.grid_centers)), centers(X, grid))
 
 
-def test_default_bandwidth_is_scotts():
+def test_scotts_bandwidth_gives_scipys_estimate():
     X = gaussian(300, 2)
     X = np.linalg.qr(X - X.mean(axis=0))[0] * [1, 50]  # uncorrelated, so SciPy's kernel is ours
-    theirs, tree = stats.gaussian_kde(X.T), LevelSetTree(X)
+    theirs, tree = stats.gaussian_kde(X.T), LevelSetTree(X, X.std(axis=0, ddof=1) * 300 ** (-1 / 6))
     np.testing.assert_allclose(tree.grid_values.ravel(), theirs(centers(X, (32, 32)).T))
-    reach = LevelSetTree(X, kernel="epanechnikov").bandwidth
+
+
+def test_both_kernels_have_the_same_default_deviation():
+    X = gaussian(300, 2)
+    tree, reach = LevelSetTree(X), LevelSetTree(X, kernel="epanechnikov").bandwidth
     np.testing.assert_allclose(stats.beta(2, 2, scale=2 * reach).std(), tree.bandwidth)
 
 

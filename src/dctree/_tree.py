@@ -47,7 +47,7 @@ class Tree(Public[M]):
 
     @property
     def scale(self) -> str | None:
-        """How the columns were scaled."""
+        """How the columns were scaled. For ``"auto"``, it is what that chose."""
         return self._inner.table.scale
 
     @property

@@ -48,9 +48,16 @@ class DCAccessor:
         )
 
     def cluster(
-        self, min_points: int = 5, *, min_cluster_size: int | None = None, **options: Any
+        self,
+        min_points: int = 5,
+        *,
+        min_cluster_size: int | None = None,
+        scale: str | None = "auto",
+        **options: Any,
     ) -> "pd.Series[int]":
         """Return the labels of the default clustering. ``options`` are those of ``tree``.
+
+        Unlike ``tree``, it evens out columns whose units differ, unless ``scale`` says otherwise.
 
         Examples
         --------
@@ -59,12 +66,12 @@ class DCAccessor:
         """
         if min_cluster_size is not None:
             whole("min_cluster_size", min_cluster_size, 2)  # before the wait for the tree
-        return self.tree(min_points, **options).hdbscan(min_cluster_size).labels
+        return self.tree(min_points, scale=scale, **options).hdbscan(min_cluster_size).labels
 
     def level_set_tree(
         self,
         bandwidth: float | Sequence[float] | None = None,
-        grid: int | Sequence[int] = 32,
+        grid: int | Sequence[int] | None = None,
         *,
         columns: Any = None,
         scale: str | None = None,

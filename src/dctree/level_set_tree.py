@@ -10,6 +10,7 @@ import pandas as pd
 from dctree import _checks
 from dctree._arrays import Floats
 from dctree._density.estimate import KERNELS
+from dctree._density.smoothing import CELLS
 from dctree._metrics import metric_for
 from dctree._model import storage
 from dctree._model.distance_model import cloud_of
@@ -34,13 +35,14 @@ class LevelSetTree(Tree[GridModel]):
         It is copied, never changed. A row with a missing or infinite value is left out.
     bandwidth : float or list of float, optional
         The Gaussian's standard deviation, or the Epanechnikov kernel's reach, in the scaled
-        units: one number or one for each column. By default Scott's rule.
-    grid : int or list of int
+        units: one number or one for each column. By default it is cross-validated, and the
+        box leaves out far outliers.
+    grid : int or list of int, optional
         The cells along each column of the rows' bounding box, at most 2**24 in all. Cells that
-        share a corner are connected.
+        share a corner are connected. By default 32, or as many as the default bandwidth needs.
     columns : list, optional
         By default every integer and float column, except one named ``"cluster"``.
-    scale : {None, "standard", "robust", "minmax"}
+    scale : {None, "standard", "robust", "minmax", "auto"}
         How to even out the columns. Densities and volumes are in the scaled units.
     kernel : {"gaussian", "epanechnikov"}
         In several columns, the product of one for each.
@@ -58,7 +60,7 @@ class LevelSetTree(Tree[GridModel]):
         self,
         X: Any,
         bandwidth: float | Sequence[float] | None = None,
-        grid: int | Sequence[int] = 32,
+        grid: int | Sequence[int] | None = None,
         *,
         columns: Any = None,
         scale: str | None = None,
@@ -67,8 +69,9 @@ class LevelSetTree(Tree[GridModel]):
         _checks.choice("kernel", kernel, KERNELS)
         table = Table.read(X, columns, scale, metric_for("euclidean"))
         p = len(table.columns)
-        shape, widths, cloud = _shape(grid, p), _bandwidths(bandwidth, p), cloud_of(table, 1, 1.0)
-        estimate = estimate_density(table, cloud, shape, kernel, widths)
+        shape = _shape(CELLS if grid is None else grid, p)
+        widths, cloud = _bandwidths(bandwidth, p), cloud_of(table, 1, 1.0)
+        estimate = estimate_density(table, cloud, None if grid is None else shape, kernel, widths)
         self._inner = grid_model(table, cloud, estimate, None)
 
     @property
@@ -152,17 +155,27 @@ class LevelSetTree(Tree[GridModel]):
         pruned = grid_model(model.table, model.cloud, model.estimate, _count(n_levels))
         return wrapped(type(self), pruned)
 
-    def select_modes(self, n_levels: int | None = None, *, min_cluster_size: int = 1) -> Clustering:
-        """Return the default clustering: a cluster for each mode of the pruned tree.
+    def select_modes(
+        self,
+        n_levels: int | None = None,
+        *,
+        min_cluster_size: int = 1,
+        significance: float | None = None,
+    ) -> Clustering:
+        """Return the default clustering: a cluster for each mode that stands out.
 
         A cluster is the largest component that holds just its own mode.
 
         Parameters
         ----------
         n_levels : int, optional
-            As in ``prune``. By default 60, or the tree's own where it was pruned.
+            As in ``prune``. By default the tree's own where it was pruned, or 60 where it was
+            given a bandwidth.
         min_cluster_size : int
             A mode counts if it stands apart with this many rows at one of the levels.
+        significance : float, optional
+            In place of ``n_levels``: a mode counts if it stands this many standard errors above
+            its saddle. It is 3 where ``n_levels`` has no default.
 
         Examples
         --------
@@ -171,7 +184,11 @@ class LevelSetTree(Tree[GridModel]):
         """
         size = _checks.whole("min_cluster_size", min_cluster_size, 0)
         count = None if n_levels is None else _count(n_levels)
-        return self._clustering(modes(self._inner, count, size))
+        if significance is not None:
+            if n_levels is not None:
+                raise ValueError("Give n_levels or significance, not both.")
+            significance = _checks.number("significance", significance)
+        return self._clustering(modes(self._inner, count, size, significance))
 
     def __getstate__(self) -> storage.State:
         return storage.store_grid_model(self._inner)

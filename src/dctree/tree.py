@@ -34,8 +34,9 @@ class DCTree(Tree[DistanceModel]):
         ``min_samples``. A larger value smooths the density.
     columns : list, optional
         By default every integer and float column, except one named ``"cluster"``.
-    scale : {None, "standard", "robust", "minmax"}
-        How to even out the columns. eps is in the scaled units.
+    scale : {None, "standard", "robust", "minmax", "auto"}
+        How to even out the columns. eps is in the scaled units. ``"auto"`` standardises them
+        only where their units differ.
     metric : str or callable
         ``"euclidean"``, ``"manhattan"``, ``"chebyshev"``, ``"cosine"`` or ``"haversine"``
         (degrees in, kilometres out). SciPy's other metrics, a function of two rows and

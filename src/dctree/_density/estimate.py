@@ -18,6 +18,7 @@ class Kernel(NamedTuple):
 
     density: Callable[[Floats], Floats]
     deviation: float
+    roughness: float  # the integral of its square
 
 
 def _gaussian(u: Floats) -> Floats:
@@ -29,13 +30,10 @@ def _epanechnikov(u: Floats) -> Floats:
     return 0.75 * np.maximum(1 - u * u, 0.0)
 
 
-KERNELS = {"gaussian": Kernel(_gaussian, 1.0), "epanechnikov": Kernel(_epanechnikov, 5**-0.5)}
-
-
-def scott(places: Floats, kernel: Kernel) -> Floats:
-    """Return the bandwidths that give ``kernel`` the standard deviations of Scott's rule."""
-    n, p = places.shape
-    return np.asarray(places.std(axis=0, ddof=1) * n ** (-1 / (p + 4)) / kernel.deviation)
+KERNELS = {
+    "gaussian": Kernel(_gaussian, 1.0, 0.5 / math.sqrt(math.pi)),
+    "epanechnikov": Kernel(_epanechnikov, 5**-0.5, 0.6),
+}
 
 
 def cell_masses(

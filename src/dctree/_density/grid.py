@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dctree._arrays import Floats, Indices, Longs
+from dctree._arrays import Floats, Indices, Longs, Mask
 
 
 class Grid(NamedTuple):
@@ -39,7 +39,11 @@ class Grid(NamedTuple):
         """Return the cell of each of ``points``, or -1 outside the box."""
         places = self.places(np.clip(points, self.low, self.high)).astype(np.int64)
         cells = np.ravel_multi_index(tuple(places.T), self.shape, mode="clip")
-        return np.where(((points >= self.low) & (points <= self.high)).all(axis=1), cells, -1)
+        return np.where(self.holds(points), cells, -1)
+
+    def holds(self, points: Floats) -> Mask:
+        """Mark those of ``points`` that are in the box."""
+        return np.asarray(((points >= self.low) & (points <= self.high)).all(axis=1))
 
     def steps(self, cells: Indices, axis: int) -> Longs:
         """Return the index of each of ``cells`` along one axis."""

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints, Longs, Mask
-from dctree._runtime.jit import helper
+from dctree._runtime.jit import helper, linear
 
 
 class Hierarchy(NamedTuple):
@@ -69,6 +69,19 @@ def overlapping(tree: Hierarchy, nodes: Indices, others: Indices) -> Mask:
     ends = tree.start[others] + tree.span[others]
     ended = np.searchsorted(ends, tree.start[nodes], side="right")
     return ended < np.searchsorted(tree.start[others], tree.start[nodes] + tree.span[nodes])
+
+
+def least_below(parent: Indices, values: Floats) -> Floats:
+    """Return the least of ``values`` in each subtree of a tree whose parents come first."""
+    least = values.copy()
+    _pass_least_up(parent, least)
+    return least
+
+
+@linear
+def _pass_least_up(parent: Indices, least: Floats) -> None:
+    for child in range(len(parent) - 1, 0, -1):
+        least[parent[child]] = min(least[parent[child]], least[child])
 
 
 def paint(start: Indices, size: Indices, total: int) -> Ints:

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from dctree._arrays import Floats, Indices, Ints, Longs
+from dctree._arrays import Floats, Indices, Ints
 from dctree._hierarchy.condense import Condensed
 from dctree._hierarchy.distances import Distances
-from dctree._hierarchy.nodes import Hierarchy, is_leaf
-from dctree._runtime.jit import linear
+from dctree._hierarchy.nodes import Hierarchy, is_leaf, least_below
 
 
 def membership(
@@ -34,13 +33,6 @@ def glosh(tree: Hierarchy, branches: Condensed, min_size: int, floor: float) -> 
     big = tree.mass >= min(min_size, tree.mass[0])
     fallen = np.flatnonzero(~big & big[tree.parent])
     left = tree.parent[fallen]
-    lowest = tree.height[branches.bottom]
-    _pass_least_up(branches.parent, lowest)
+    lowest = least_below(branches.parent, tree.height[branches.bottom])
     ratio = np.maximum(lowest[branches.holding(left)], floor) / np.maximum(tree.height[left], floor)
     return np.repeat(1 - ratio, tree.span[fallen])
-
-
-@linear
-def _pass_least_up(parent: Longs, value: Floats) -> None:
-    for child in range(len(parent) - 1, 0, -1):
-        value[parent[child]] = min(value[parent[child]], value[child])

@@ -25,6 +25,7 @@ class Metric:
 
     has_coordinates = True  # else a row is its distances to the others
     has_own_units = False  # so its columns cannot be scaled
+    adds_columns = False  # so a column in small units counts for little
     is_geographic = False  # its columns are latitude and longitude
     unit = ""  # of a distance, where that is not the columns' own
     unusable = ""  # what a finite row has that it cannot measure
@@ -62,6 +63,8 @@ class Metric:
 
 class Normed(Metric):
     """Euclidean, Manhattan and Chebyshev distances."""
+
+    adds_columns = True
 
     def space(self, points: Floats) -> Space:
         return spaces.NormedSpace(_NORMS[self.name], points)

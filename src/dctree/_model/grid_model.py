@@ -10,8 +10,9 @@ import numpy as np
 from dctree import _checks
 from dctree._arrays import Floats, Indices, Ints, Longs, Mask, inverse
 from dctree._density import components
-from dctree._density.estimate import KERNELS, cell_masses, scott
+from dctree._density.estimate import KERNELS, cell_masses
 from dctree._density.grid import Grid
+from dctree._density.smoothing import CELLS, smoothing
 from dctree._engine.cloud import Cloud
 from dctree._hierarchy.condense import Condensed, condense
 from dctree._model.levels import DensityLevels
@@ -31,6 +32,7 @@ class Estimate(NamedTuple):
     bandwidths: Floats
     grid: Grid
     masses: Floats  # the share of the estimate in each cell, in the shape of the grid
+    is_tuned: bool  # the bandwidths and the box were chosen from the rows
 
     @property
     def heights(self) -> Floats:
@@ -72,7 +74,8 @@ class GridModel(Model):
     @cached_property
     def box(self) -> Grid:
         """The grid in the original units."""
-        return Grid.around(self.table.values[self.table.kept], self.estimate.grid.shape)
+        grid, table = self.estimate.grid, self.table
+        return Grid.around(table.values[table.kept][grid.holds(table.kept_points)], grid.shape)
 
     def centers(self) -> list[Floats]:
         """Return the centres of the cells along each column, in the original units."""
@@ -110,29 +113,36 @@ class GridModel(Model):
 
 
 def estimate_density(
-    table: Table, cloud: Cloud, shape: tuple[int, ...], kernel: str, bandwidths: Floats | None
+    table: Table,
+    cloud: Cloud,
+    shape: tuple[int, ...] | None,
+    kernel: str,
+    bandwidths: Floats | None,
 ) -> Estimate:
     """Lay a grid over the table, and estimate the density at each cell."""
-    grid, form = Grid.around(table.kept_points, shape), KERNELS[kernel]
+    points, form = table.kept_points[cloud.order], KERNELS[kernel]  # so row order cannot matter
+    grid, is_tuned = Grid.around(points, shape or (CELLS,) * points.shape[1]), bandwidths is None
     if (flat := np.flatnonzero(grid.widths == 0)).size:
         raise ValueError(
             f"There is no density along {listing(table.columns[at] for at in flat)}, where all "
             "rows have one value. Name the other columns with columns=[...]."
         )
-    places = grid.places(table.kept_points[cloud.order])  # so that row order cannot matter
     if bandwidths is None:
-        bandwidths = scott(places, form) * grid.widths
+        grid, deviations = smoothing(points, shape)
+        bandwidths = deviations / form.deviation
+    with np.errstate(over="ignore"):  # a row outside the box may be too many cells away
+        places = grid.places(points)
     in_cells = bandwidths / grid.widths
     with Workers() as workers:
         workers.stage = "density"
-        masses = cell_masses(places, shape, in_cells, form, workers)
+        masses = cell_masses(places, grid.shape, in_cells, form, workers)
     cure = "Raise bandwidth or grid, or drop the far rows that stretch the box."
     if not 0 < masses.max() < np.inf:
         raise ValueError(f"At this bandwidth the grid catches none of the density. {cure}")
     if (narrow := np.flatnonzero(in_cells * form.deviation < _NARROWEST)).size:
         names = listing(table.columns[at] for at in narrow)
         _checks.warn(f"The cells are much wider than the kernel along {names}. {cure}")
-    return Estimate(kernel, bandwidths, grid, masses)
+    return Estimate(kernel, bandwidths, grid, masses, is_tuned)
 
 
 def grid_model(table: Table, cloud: Cloud, estimate: Estimate, n_levels: int | None) -> GridModel:
@@ -140,6 +150,8 @@ def grid_model(table: Table, cloud: Cloud, estimate: Estimate, n_levels: int | N
     heights = estimate.heights if n_levels is None else estimate.rounded(estimate.heights, n_levels)
     by_rank = positions_by_rank(table.kept, cloud.order)
     row_cells = estimate.grid.cells(table.points[by_rank])
+    # A row outside the box goes with the cell that joins last, which only the root holds.
+    row_cells[row_cells < 0] = heights.size - 1 - heights.ravel()[::-1].argmax()
     counts = np.bincount(row_cells, minlength=heights.size)
     hierarchy, cells = components.grid_hierarchy(heights, counts)
     ranks = np.argsort(inverse(cells)[row_cells], kind="stable").astype(np.int32)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from dctree._arrays import Floats, Ints
+from dctree._density.grid import Grid
 from dctree._hierarchy.nodes import births, paint
 from dctree._model.distance_model import DistanceModel, need_distances
 from dctree._model.grid_model import GridModel
@@ -28,7 +29,10 @@ def predict(found: Labelling, points: Floats) -> Ints:
 def _by_cell(model: GridModel, found: Labelling, points: Floats) -> Ints:
     hierarchy, cells = model.hierarchy, model.estimate.grid.cells(points)
     by_leaf = paint(hierarchy.start[found.nodes], hierarchy.span[found.nodes], len(model.cells))
-    return np.where(cells < 0, np.int32(-1), by_leaf[model.leaf_of_cell[cells]])
+    labels = np.where(cells < 0, np.int32(-1), by_leaf[model.leaf_of_cell[cells]])
+    if found.nodes[0] == 0:  # the root also holds the table's rows outside the box
+        labels[Grid.around(model.table.kept_points, ()).holds(points)] = 0
+    return labels
 
 
 def _by_distance(model: DistanceModel, found: Labelling, points: Floats) -> Ints:

@@ -67,13 +67,19 @@ def store_grid_model(model: GridModel) -> State:
         "bandwidths": model.estimate.bandwidths,
         "masses": model.estimate.masses,
         "n_levels": model.n_levels,
+        "box": np.array(model.estimate.grid[:2]),
+        "is_tuned": model.estimate.is_tuned,
     }
 
 
 def load_grid_model(state: State) -> GridModel:
     table, masses = _loaded_table(state, "euclidean"), np.array(state["masses"])
     grid = Grid.around(table.kept_points, masses.shape)
-    estimate = Estimate(state["kernel"], np.array(state["bandwidths"]), grid, masses)
+    if "box" in state:  # in format 1 it was always that of all rows
+        low, high = np.array(state["box"])
+        grid = Grid(low, high, masses.shape)
+    bandwidths, is_tuned = np.array(state["bandwidths"]), state.get("is_tuned", False)
+    estimate = Estimate(state["kernel"], bandwidths, grid, masses, is_tuned)
     return grid_model(table, cloud_of(table, 1, 1.0), estimate, state["n_levels"])
 
 
@@ -121,13 +127,17 @@ def _stored_table(table: Table) -> State:
         "index": indexes.pack(table.index),
         "columns": table.columns,
         "scale": table.scale,
+        "constant": table.scaling and np.isinf(table.scaling.spread),
     }
 
 
 def _loaded_table(state: State, metric: MetricLike) -> Table:
     _format(state)
     values, index = np.asarray(state["values"]), indexes.unpack(state["index"])
-    return Table(values, index, state["columns"], state["scale"], metric_for(metric))
+    constant = state.get("constant", np.zeros(values.shape[1], bool))  # format 1 scaled dust too
+    return Table(
+        values, index, state["columns"], state["scale"], metric_for(metric), None, constant
+    )
 
 
 def _format(state: State) -> int:

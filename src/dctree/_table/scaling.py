@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dctree._arrays import Floats
+from dctree._arrays import Floats, Mask
 
-SCALES = (None, "standard", "robust", "minmax")
+SCALES = (None, "standard", "robust", "minmax", "auto")
+
+_DUST_BITS = 6  # of a float64, that a sum of some thousand terms may leave wrong
 
 
 class Scaling(NamedTuple):
@@ -20,10 +22,23 @@ class Scaling(NamedTuple):
             return (values - self.center) / self.spread
 
 
-def fit(values: Floats, scale: str) -> Scaling:
-    """Return the scaling of ``values``, which are all finite."""
+def fit(values: Floats, scale: str, constant: Mask) -> Scaling:
+    """Return the scaling of ``values``, which are all finite, with the ``constant`` columns out."""
     center, spread = np.array([_statistics(np.sort(column), scale) for column in values.T]).T
-    return Scaling(center, spread)
+    return Scaling(center, np.where(constant, np.inf, spread))
+
+
+def constant_columns(values: Floats) -> Mask:
+    """Mark the columns that vary by rounding errors at most."""
+    low, high = np.array([(column.min(), column.max()) for column in values.T]).T
+    size, dust = np.maximum(-low, high), 2.0 ** (_DUST_BITS - 52)
+    constant = high / 2 - low / 2 <= dust * size / 2
+    # A difference of equal sums lies around 0, has few bits, and is as small as the others' dust.
+    for at in np.flatnonzero(~constant & (low < 0) & (high >= 0) & (size <= dust * size.max())):
+        steps = np.ldexp(np.frexp(values[:, at])[0], _DUST_BITS)
+        if (steps == steps.round()).all():
+            constant[at] = size[at] <= dust * np.median(np.abs(values), axis=0).max()
+    return np.asarray(constant)
 
 
 def _statistics(rising: Floats, scale: str) -> tuple[float, float]:

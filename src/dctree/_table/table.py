@@ -15,6 +15,7 @@ from dctree._table import columns as column_rules
 from dctree._table import misread, scaling
 from dctree._table.columns import LABELS, listing
 from dctree._table.frames import as_floats, as_frame, as_rows, refuse_rounding
+from dctree._table.units import units_differ
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,10 @@ class NewRows:
 
 
 class Table:
-    """The used columns as float64, the rows that are kept, and the other columns."""
+    """The used columns as float64, the rows that are kept, and the other columns.
+
+    ``constant`` marks the columns that a scale leaves out; by default, those that do not vary.
+    """
 
     def __init__(
         self,
@@ -37,20 +41,27 @@ class Table:
         scale: str | None,
         metric: Metric,
         others: pd.DataFrame | None = None,
+        constant: Mask | None = None,
     ) -> None:
         self.values, self.index, self.columns = values, index, columns
-        self.scale, self.metric, self._others = scale, metric, others
+        self.metric, self._others = metric, others
         finite = _finite_rows(values)
         if not finite.any():
             raise ValueError(_no_usable_row(values, columns))
-        self._scaling = None if scale is None else scaling.fit(_subset(values, finite), scale)
+        rows = values if scale is None else _subset(values, finite)
+        if scale == "auto":
+            scale = "standard" if metric.adds_columns and units_differ(rows) else None
+        self.scale, self.scaling = scale, None
+        if scale is not None:
+            constant = scaling.constant_columns(rows) if constant is None else constant
+            self.scaling = scaling.fit(rows, scale, constant)
         self.points, self.kept = self._prepare(values, finite)
 
     @classmethod
     def read(cls, data: Any, columns: Any, scale: str | None, metric: Metric) -> "Table":
         """Check and copy ``data``, with one warning for the rows that are left out."""
         choice("scale", scale, scaling.SCALES)
-        if scale is not None and metric.has_own_units:
+        if scale not in (None, "auto") and metric.has_own_units:
             raise ValueError(f"metric={metric.name!r} has its own units. Leave scale as None.")
         frame = as_frame(data)
         if not len(frame):
@@ -115,7 +126,7 @@ class Table:
         return pd.Series(full, self.index.copy(), name=name, copy=False)
 
     def _prepare(self, values: Floats, finite: Mask) -> tuple[Floats, Mask]:
-        points = values if self._scaling is None else self._scaling.apply(values)
+        points = values if self.scaling is None else self.scaling.apply(values)
         return points, self.metric.usable(points, finite, self.columns)
 
     def report(self, values: Floats, kept: Mask) -> None:

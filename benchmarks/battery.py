@@ -4,16 +4,12 @@ A family draws its sizes, spreads and gaps from the generator that it is given, 
 groups of rows. A row's label is the group that made it; background rows are labelled -1.
 """
 
-import os
 import zlib
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.random import Generator
-from sklearn import datasets
 
 from dctree._arrays import Floats, Longs, Mask
 
@@ -26,20 +22,15 @@ class Sample(NamedTuple):
 
 
 Family = Callable[[Generator], Sample]
-TUNING: dict[str, Family] = {}
-HELD_OUT: dict[str, Family] = {}
+FAMILIES: dict[str, Family] = {}
 
 
 def draw(family: Family, seed: int) -> Sample:
     return family(np.random.default_rng([zlib.crc32(family.__name__.encode()), seed]))
 
 
-def tuning(family: Family) -> Family:
-    return TUNING.setdefault(family.__name__, family)
-
-
-def held_out(family: Family) -> Family:
-    return HELD_OUT.setdefault(family.__name__, family)
+def listed(family: Family) -> Family:
+    return FAMILIES.setdefault(family.__name__, family)
 
 
 # Building blocks
@@ -130,19 +121,19 @@ def regions(rows: Floats, masks: list[Mask]) -> Sample:
 # Families that the rule was tuned on
 
 
-@tuning
+@listed
 def separated(r: Generator) -> Sample:
     n, middles = between(r, 30, 500), centres(r, between(r, 2, 15), whole(r, 2, 3), 7)
     return labelled([normal(r, c, n, stretch=2) for c in middles])
 
 
-@tuning
+@listed
 def touching(r: Generator) -> Sample:
     n, middles = between(r, 40, 200), centres(r, between(r, 10, 50), 2, r.uniform(3.8, 5.2))
     return labelled([normal(r, c, n) for c in middles])
 
 
-@tuning
+@listed
 def overlapping(r: Generator) -> Sample:
     n, middles = between(r, 200, 400), centres(r, whole(r, 8, 19), 2, r.uniform(3.2, 5.5), 1.2)
     tails = [np.sqrt(8 / r.chisquare(8, (n, 1))) * r.uniform(0.7, 1) for _ in middles]
@@ -150,21 +141,21 @@ def overlapping(r: Generator) -> Sample:
     return labelled([c + group for c, group in zip(middles, rows, strict=True)])
 
 
-@tuning
+@listed
 def few_overlapping(r: Generator) -> Sample:
     n, k = between(r, 100, 2000), whole(r, 2, 4)
     middles = centres(r, k, whole(r, 2, 3), r.uniform(3, 4.5), 0.7)
     return labelled([normal(r, c, n, stretch=1.8) for c in middles])
 
 
-@tuning
+@listed
 def unbalanced(r: Generator) -> Sample:
     large = [normal(r, c, between(r, 1000, 2000), 0.5) for c in centres(r, 3, 2, 5, 1)]
     small = [normal(r, c + 20, between(r, 60, 150)) for c in centres(r, 5, 2, 8, 1)]
     return labelled(large + small)
 
 
-@tuning
+@listed
 def uneven_density(r: Generator) -> Sample:
     n, middles = between(r, 40, 400), centres(r, whole(r, 2, 6), 2, r.uniform(3.5, 6), 1)
     sizes = [between(r, n // 2, 2 * n) for _ in middles]
@@ -172,7 +163,7 @@ def uneven_density(r: Generator) -> Sample:
     return labelled([normal(r, c, size, 5 ** r.uniform(-0.9, 0.1), 2) for c, size in pairs])
 
 
-@tuning
+@listed
 def bridged_discs(r: Generator) -> Sample:
     density = r.uniform(1, 2)
     rows, masks = field(r, 70, density, r.random() < 0.7), []
@@ -184,14 +175,14 @@ def bridged_discs(r: Generator) -> Sample:
     return regions(rows, masks)
 
 
-@tuning
+@listed
 def diamonds(r: Generator) -> Sample:
     rows = field(r, 4.4, between(r, 60, 300), r.random() < 0.7)
     reach = r.uniform(0.95, 1.03)
     return regions(rows, [abs(rows - (x, 0)).sum(axis=1) < reach for x in (-1, 1)])
 
 
-@tuning
+@listed
 def cupped(r: Generator) -> Sample:
     """A disc in a crescent, with a thinly filled seam between them."""
     rows, seam = field(r, 16, r.uniform(1.8, 5), even=True), r.uniform(0.6, 1.2)
@@ -200,7 +191,7 @@ def cupped(r: Generator) -> Sample:
     return regions(rows, [kept & (radius < 3.8), kept & (radius < 7.5) & (rows[:, 1] < -0.5)])
 
 
-@tuning
+@listed
 def slabs(r: Generator) -> Sample:
     n, slope = between(r, 300, 2500), r.choice([0, 0.8])
     rows = field(r, 2, n / 2, r.random() < 0.5)
@@ -210,14 +201,14 @@ def slabs(r: Generator) -> Sample:
     return labelled([rows[kept & (x < 0)] - (gap, 0), rows[kept & (x > 0)] + (gap, 0)])
 
 
-@tuning
+@listed
 def moons(r: Generator) -> Sample:
     n, sd = between(r, 150, 1000), r.uniform(0.05, 0.14)
     upper, lower = arc(np.pi * r.random(between(r, n // 3, n))), arc(np.pi * r.random(n))
     return labelled([blurred(r, upper, sd), blurred(r, (1, 0.4) - lower, sd)])
 
 
-@tuning
+@listed
 def spirals(r: Generator) -> Sample:
     k, n, even = whole(r, 2, 3), between(r, 100, 800), r.random() < 0.6
     turns = r.uniform(1, 1.2 + n / 500)
@@ -226,7 +217,7 @@ def spirals(r: Generator) -> Sample:
     return labelled([blurred(r, rows, r.uniform(0.005, 0.03)) for rows in arms])
 
 
-@tuning
+@listed
 def rings(r: Generator) -> Sample:
     n, sd = between(r, 300, 3000), r.uniform(0.01, 0.13)
     radii = r.choice([0.2, 1]) + np.arange(whole(r, 2, 3))
@@ -234,13 +225,13 @@ def rings(r: Generator) -> Sample:
     return with_noise(r, sample, r.choice([0, 0.02, 0.05]))
 
 
-@tuning
+@listed
 def core_and_shell(r: Generator) -> Sample:
     n, p = between(r, 200, 800), whole(r, 2, 3)
     return labelled([r.normal(0, 0.12, (n, p)), blurred(r, sphere(r, n, p), 0.04)])
 
 
-@tuning
+@listed
 def strokes_in_noise(r: Generator) -> Sample:
     groups, density = [], r.uniform(8, 25)
     for centre in centres(r, whole(r, 5, 9), 2, 10, 1):
@@ -252,7 +243,7 @@ def strokes_in_noise(r: Generator) -> Sample:
     return with_noise(r, labelled(groups), r.uniform(0.05, 0.2))
 
 
-@tuning
+@listed
 def zigzags(r: Generator) -> Sample:
     n, even, sd = between(r, 70, 1000), r.random() < 0.4, r.uniform(0.01, 0.08)
     corners = np.c_[np.arange(4), np.arange(4) % 2 * r.uniform(0, 1)]
@@ -261,7 +252,7 @@ def zigzags(r: Generator) -> Sample:
     return with_noise(r, labelled([blurred(r, rows, sd) for rows in lines]), r.choice([0, 0.1]))
 
 
-@tuning
+@listed
 def cross(r: Generator) -> Sample:
     n, reach = between(r, 150, 600), r.uniform(2, 3)
     arms = [r.normal((reach, 0), (1, r.uniform(0.1, 0.4)), (n, 2)) for _ in range(4)]
@@ -269,7 +260,7 @@ def cross(r: Generator) -> Sample:
     return labelled([rows @ np.linalg.matrix_power(quarter, k) for k, rows in enumerate(arms)])
 
 
-@tuning
+@listed
 def smile(r: Generator) -> Sample:
     n, sd = between(r, 80, 400), r.uniform(0.01, 0.06)
     face, mouth = 2 * arc(TAU * r.random(3 * n)), 1.2 * arc(r.uniform(-2.6, -0.5, n))
@@ -277,7 +268,7 @@ def smile(r: Generator) -> Sample:
     return labelled([blurred(r, face, sd), blurred(r, mouth, sd), *eyes])
 
 
-@tuning
+@listed
 def enclosed(r: Generator) -> Sample:
     """Two blobs that nearly touch each other and the arc around them."""
     n = between(r, 80, 250)
@@ -285,14 +276,14 @@ def enclosed(r: Generator) -> Sample:
     return labelled([around, *(r.normal((x, 0), r.uniform(0.9, 1.2), (n, 2)) for x in (-2.4, 2.4))])
 
 
-@tuning
+@listed
 def many_columns(r: Generator) -> Sample:
     p, k, n = between(r, 4, 64), whole(r, 2, 10), between(r, 40, 300)
     middles = r.normal(0, r.uniform(4.5, 9) / np.sqrt(2 * p), (k, p)) * (1 + p / 100)
     return labelled([normal(r, c, between(r, n // 2, 2 * n), stretch=2) for c in middles])
 
 
-@tuning
+@listed
 def mixed_units(r: Generator) -> Sample:
     """Skewed columns of very different scales, as in a table that nobody standardised."""
     p, n = between(r, 4, 30), between(r, 50, 200)
@@ -301,39 +292,39 @@ def mixed_units(r: Generator) -> Sample:
     return labelled([units * np.exp(rows / 6) for rows in groups])
 
 
-@tuning
+@listed
 def one_column(r: Generator) -> Sample:
     middles = centres(r, whole(r, 2, 5), 1, r.uniform(5, 9))
     return labelled([normal(r, c, between(r, 100, 1000)) for c in middles])
 
 
-@tuning
+@listed
 def rare_groups(r: Generator) -> Sample:
     middles = centres(r, whole(r, 3, 6), whole(r, 2, 5), 9)
     sizes = [between(r, 1000, 4000), *(between(r, 20, 150) for _ in middles[1:])]
     return labelled([normal(r, c, n) for c, n in zip(middles, sizes, strict=True)])
 
 
-@tuning
+@listed
 def many_small(r: Generator) -> Sample:
     n, middles = between(r, 16, 40), centres(r, between(r, 30, 200), 2, r.uniform(6, 12))
     return labelled([normal(r, c, n) for c in middles])
 
 
-@tuning
+@listed
 def few_rows(r: Generator) -> Sample:
     middles = centres(r, whole(r, 2, 4), whole(r, 2, 4), r.uniform(4.5, 8), 1)
     return labelled([normal(r, c, between(r, 17, 50), stretch=2) for c in middles])
 
 
-@tuning
+@listed
 def rounded(r: Generator) -> Sample:
     n, step = between(r, 100, 1000), r.uniform(0.15, 0.8)
     middles = centres(r, whole(r, 2, 7), whole(r, 2, 3), r.uniform(5, 8))
     return labelled([np.round(normal(r, c, n) / step) for c in middles])
 
 
-@tuning
+@listed
 def repeated(r: Generator) -> Sample:
     X, labels = separated(r)
     picks = np.repeat(np.arange(len(X)), np.minimum(r.zipf(2.2, len(X)), 30))
@@ -343,7 +334,7 @@ def repeated(r: Generator) -> Sample:
 # Families that played no part in choosing the rule
 
 
-@held_out
+@listed
 def worms(r: Generator) -> Sample:
     groups = []
     for start in centres(r, whole(r, 5, 24), 2, 9, 1.2):
@@ -353,14 +344,14 @@ def worms(r: Generator) -> Sample:
     return labelled(groups)
 
 
-@held_out
+@listed
 def window(r: Generator) -> Sample:
     rows = field(r, 10, between(r, 15, 60), r.random() < 0.5)
     panes = [abs(rows - (x, y)).max(axis=1) < 1.4 for x in (-1.8, 1.8) for y in (-1.8, 1.8)]
     return regions(rows, [*panes, abs(rows).max(axis=1) > r.uniform(4, 4.4)])
 
 
-@held_out
+@listed
 def chain(r: Generator) -> Sample:
     n, sd = between(r, 200, 1000), r.uniform(0.03, 0.12)
     links = [np.insert(arc(TAU * r.random(n)), 1 + k % 2, 0, 1) for k in range(whole(r, 2, 5))]
@@ -368,75 +359,49 @@ def chain(r: Generator) -> Sample:
     return labelled([blurred(r, rows + k * shift, sd) for k, rows in enumerate(links)])
 
 
-@held_out
+@listed
 def heavy_tails(r: Generator) -> Sample:
     p, n = whole(r, 2, 5), between(r, 80, 600)
     middles = centres(r, whole(r, 2, 11), p, r.uniform(4.5, 8), 1.2)
     return labelled([c + stretched(r, r.standard_t(3, (n, p)), 2) for c in middles])
 
 
-@held_out
+@listed
 def balls(r: Generator) -> Sample:
     p, n = whole(r, 2, 3), between(r, 60, 600)
     middles = centres(r, whole(r, 3, 8), p, r.uniform(1.9, 2.5), 0.9)
     return labelled([c + sphere(r, n, p) * r.random((n, 1)) ** (1 / p) for c in middles])
 
 
-@held_out
+@listed
 def waves(r: Generator) -> Sample:
     x = r.uniform(0, 10, (whole(r, 2, 5), between(r, 300, 2000)))
     lines = [np.c_[t, np.sin(t) + 1.5 * k] for k, t in enumerate(x)]
     return labelled([blurred(r, rows, r.uniform(0.05, 0.22)) for rows in lines])
 
 
-@held_out
+@listed
 def checkerboard(r: Generator) -> Sample:
     side, gap, n = whole(r, 2, 7), r.uniform(3.8, 6), between(r, 40, 200)
     return labelled([normal(r, gap * np.array(at), n) for at in np.ndindex(side, side)])
 
 
-@held_out
+@listed
 def blobs_in_noise(r: Generator) -> Sample:
     middles = centres(r, whole(r, 2, 9), whole(r, 2, 3), 7)
     groups = [normal(r, c, between(r, 100, 600), r.uniform(0.5, 1), 3) for c in middles]
     return with_noise(r, labelled(groups), r.uniform(0.1, 0.5))
 
 
-@held_out
+@listed
 def counts(r: Generator) -> Sample:
     rates = r.uniform(1, 6, (whole(r, 2, 6), between(r, 4, 20))) ** 2
     return labelled([r.poisson(it, (between(r, 60, 400), len(it))).astype(float) for it in rates])
 
 
-@held_out
+@listed
 def folded(r: Generator) -> Sample:
     """Flat groups, bent into many columns."""
     X, labels = uneven_density(r)
     p = between(r, 8, 64)
     return Sample(blurred(r, np.sin(X @ r.normal(0, 0.2, (2, p)) + r.random(p)), 0.02), labels)
-
-
-def large(r: Generator, n: int) -> Sample:
-    """Uneven groups in a twentieth of noise, about ``n`` rows in all."""
-    middles = centres(r, 20, 2, 6)
-    sizes = (0.95 * n * r.dirichlet(np.full(len(middles), 2))).astype(int)
-    pairs = zip(middles, sizes, strict=True)
-    return with_noise(r, labelled([normal(r, c, k, r.uniform(0.4, 1), 2) for c, k in pairs]), 0.05)
-
-
-def real_tables() -> Iterator[tuple[str, Sample]]:
-    """Yield scikit-learn's bundled tables and those in DCTREE_DATA, raw and standardised."""
-    names = "iris", "wine", "breast_cancer", "digits"
-    tables = {name: getattr(datasets, f"load_{name}")(return_X_y=True) for name in names}
-    if folder := os.environ.get("DCTREE_DATA"):
-        for name, label, unused in [
-            ("penguins", "species", ["year"]),
-            ("wholesale_customers", "Channel", ["Region"]),
-            ("letter_recognition", "letter", []),
-        ]:
-            frame = pd.read_csv(Path(folder, f"{name}.csv"))
-            X = frame.drop(columns=[label, *unused]).select_dtypes("number").dropna()
-            tables[name] = X.to_numpy(float), pd.factorize(frame[label][X.index])[0]
-    for name, (X, labels) in tables.items():
-        yield name, Sample(X, labels)
-        yield f"{name}, standardised", Sample(X / np.where(X.std(0) > 0, X.std(0), 1), labels)

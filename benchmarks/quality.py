@@ -1,101 +1,136 @@
-"""Score the default clustering on the battery, and print the tables of docs/default.md.
+"""Scores the default clustering beside its peers, and prints the table of docs/default.md.
 
-python benchmarks/quality.py [--seeds 20] [--large]
+python benchmarks/quality.py SETS.npz [--sweep]
+
+The file has ``group/name/X`` and ``group/name/y`` for each labelled set. ``y`` has a line for
+each reference labelling, in which 0 is noise. With ``--sweep`` each fitted constant is moved
+both ways in place of the peers, and generated tables are scored too.
 """
 
 import argparse
-import math
-from collections.abc import Iterable
+import warnings
 
-import hdbscan
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
+from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 import battery
-from battery import Sample
-from dctree import Clustering, DCTree
-from dctree._arrays import Floats, Indices
-
-TUNED_SEEDS = 200  # the rule was chosen on seeds below this one
-RULES = "default", "two-pass", "hdbscan"
+from dctree._basins import evidence
 
 
-def two_pass(tree: DCTree) -> Clustering:
-    """The baseline: textbook HDBSCAN, rerun at half the size of the median row's cluster."""
-    root = math.sqrt(tree.n)
-    least = int(np.clip(root, 5, 15))
-    sizes = np.sort([node.size for node in tree.hdbscan(least).nodes])
-    usual = sizes[np.searchsorted(np.cumsum(sizes), sizes.sum() / 2)]
-    return tree.hdbscan(int(max(least, min(root, usual / 2))))
+def labelled(path):
+    """Yield the group, the rows and the labellings of each set, and of some topics alone."""
+    with np.load(path) as data:
+        for key in (key.removesuffix("/X") for key in data if key.endswith("/X")):
+            group, X, y = key.split("/")[0], data[f"{key}/X"].astype(float), data[f"{key}/y"]
+            yield group, X, y.astype(int)
+            for topics in (5, 12, 30) if group == "embeddings" else ():
+                kept = np.isin(
+                    y[0], np.random.default_rng(topics).permutation(y.max())[:topics] + 1
+                )
+                yield group, X[kept], y[:, kept].astype(int)
 
 
-def filled(X: Floats, labels: Indices) -> Indices:
-    """Do for any labels what ``fill_noise`` does."""
-    noise, labels = labels < 0, labels.copy()
-    if not noise.all():
-        labels[noise] = labels[~noise][KDTree(X[~noise]).query(X[noise])[1]]
-    return labels
+def generated():
+    """Yield the generated families, and blobs of which the one right cluster is all rows."""
+    for family in battery.FAMILIES.values():
+        X, y = battery.draw(family, 0)
+        yield "generated", X, y[None] + 1
+    for seed in range(40):
+        r = np.random.default_rng(seed)
+        for group, X in (
+            ("round blobs", r.normal(size=(1000, 1 + seed % 10))),
+            ("long blobs", r.normal(size=(2000, 2)) * [(5, 10, 20, 30)[seed % 4], 1]),
+        ):
+            yield group, X, np.ones((1, len(X)), int)
 
 
-def scores(sample: Sample) -> Floats:
-    """Return the ARI of each rule, as found and with its noise filled."""
-    tree = DCTree(sample.X, n_jobs=1, progress=False)
-    found = [ours.labels.to_numpy(int) for ours in (tree.hdbscan(), two_pass(tree))]
-    found.append(hdbscan.HDBSCAN(core_dist_n_jobs=1).fit_predict(sample.X))
-    pairs = [(labels, filled(sample.X, labels)) for labels in found]
-    return np.array([[adjusted_rand_score(sample.labels, it) for it in pair] for pair in pairs])
+def score(truths, labels):
+    """Return the best adjusted Rand index, with each noise row as a cluster of its own."""
+    labels = np.asarray(labels, int)
+    if truths.max() == 1:
+        return float(labels.max() == 0)
+    own = -1 - np.arange(len(labels))
+    found = np.where(labels < 0, own, labels)
+    return max(adjusted_rand_score(np.where(truth > 0, truth, own), found) for truth in truths)
 
 
-def show(title: str, rows: Iterable[tuple[str, Floats]]) -> None:
-    table = dict(rows)
-    table["**mean**"] = np.mean(list(table.values()), axis=0)
-    print(f"\n| {title} | {' | '.join(RULES)} |\n{'|---' * (len(RULES) + 1)}|")
-    for name, row in table.items():
-        digits = 3 if name == "**mean**" else 2
-        cells = (f"{found:z.{digits}f} / {full:z.{digits}f}" for found, full in row)
-        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+def options(group):
+    return {"metric": "cosine" if group == "embeddings" else "euclidean", "progress": False}
 
 
-def family_scores(family: battery.Family, seeds: range) -> Floats:
-    return np.asarray(np.mean([scores(battery.draw(family, seed)) for seed in seeds], axis=0))
+def default(group, X, k):
+    return pd.DataFrame(X).dc.cluster(**options(group))
 
 
-def false_splits(n: int, columns: Iterable[int], seeds: range) -> dict[str, int]:
-    """Count the Gaussian and uniform blobs that a rule does not leave as one cluster."""
-    counts = []
-    for p in columns:
-        for seed in seeds:
-            r = np.random.default_rng([n, p, seed])
-            for X in (r.normal(size=(n, p)), r.random((n, p))):
-                tree = DCTree(X, n_jobs=1, progress=False)
-                counts.append([tree.hdbscan().n_clusters, two_pass(tree).n_clusters])
-    default, baseline = np.sum(np.array(counts) != 1, axis=0)
-    return {"rows": n, "blobs": len(counts), "default": default, "two-pass": baseline}
+def given_k(group, X, k):
+    return pd.DataFrame(X).dc.tree(scale="auto", **options(group)).hdbscan(n_clusters=k).labels
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=20, help="tables drawn from each family")
-    parser.add_argument("--large", action="store_true", help="go up to 1,000,000 rows")
-    arguments = parser.parse_args()
-    seeds = range(TUNED_SEEDS, TUNED_SEEDS + arguments.seeds)
-    for title, families in ("Held-out family", battery.HELD_OUT), ("Tuning family", battery.TUNING):
-        show(title, ((name, family_scores(it, seeds)) for name, it in families.items()))
-    show("Real table", ((name, scores(sample)) for name, sample in battery.real_tables()))
-    blobs = [(30, range(1, 11), 10), (300, range(1, 11), 10), (3000, range(1, 11), 1)]
-    rows = [
-        false_splits(n, columns, range(TUNED_SEEDS, TUNED_SEEDS + times * len(seeds)))
-        for n, columns, times in blobs
-    ]
-    if arguments.large:
-        samples = ((n, battery.large(np.random.default_rng(n), n)) for n in (10**4, 10**5, 10**6))
-        show("Rows", ((f"{n:,}", scores(sample)) for n, sample in samples))
-        rows.append(false_splits(100_000, range(1, 11), seeds[:1]))
-    print("\nBlobs that are not left as one cluster:")
-    print(pd.DataFrame(rows).to_string(index=False))
+def methods():
+    """Return each method as a function of the group, the rows and the true k."""
+    from evoc import EVoC
+    from genieclust import Genie
+    from hdbscan import HDBSCAN
+    from umap import UMAP
+
+    def umap(group, X, k):
+        reduced = UMAP(n_components=5, metric=options(group)["metric"], random_state=0)
+        return HDBSCAN(10).fit_predict(reduced.fit_transform(X))
+
+    def wide(method):
+        return lambda group, X, k: (
+            method(group, X, k) if group in ("tables", "embeddings") else None
+        )
+
+    return {
+        "`df.dc.cluster()`": default,
+        "`hdbscan(n_clusters=k)`": given_k,
+        "hdbscan, defaults": lambda group, X, k: HDBSCAN().fit_predict(X),
+        "k-means, given k": lambda group, X, k: KMeans(k, n_init=10, random_state=0).fit_predict(X),
+        "Genie, given k": lambda group, X, k: Genie(k).fit_predict(X),
+        "EVoC, defaults": wide(
+            lambda group, X, k: EVoC(random_state=0).fit_predict(X.astype("f4"))
+        ),
+        "UMAP to 5 columns, then hdbscan at size 10": wide(umap),
+    }
+
+
+def report(title, method, sets):
+    found = ((group, y, method(group, X, len(set(y[0]) - {0}))) for group, X, y in sets)
+    scores = [(group, np.nan if it is None else score(y, it)) for group, y, it in found]
+    means = pd.DataFrame(scores).groupby(0)[1].mean()[groups(sets)]
+    print("|", title, "|", *(f"{mean:.2f} |".replace("nan ", "") for mean in means), flush=True)
+
+
+def groups(sets):
+    return list(dict.fromkeys(group for group, *_ in sets))
+
+
+def moved(fitted):
+    """Yield the constants as they are, and then with each a quarter lower and higher."""
+    yield "as fitted", fitted
+    for name, value in fitted._asdict().items():
+        for factor in 0.75, 1.25:
+            yield (
+                f"{name} x {factor}",
+                fitted._replace(**{name: np.multiply(value, factor).tolist()}),
+            )
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets")
+    parser.add_argument("--sweep", action="store_true")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    sets = [*labelled(arguments.sets), *(generated() if arguments.sweep else ())]
+    print("| |", " | ".join(groups(sets)), "|\n|---" + "|--:" * len(groups(sets)) + "|")
+    if arguments.sweep:
+        for title, constants in moved(evidence.FITTED):
+            evidence.FITTED = constants
+            report(title, default, sets)
+    else:
+        for title, method in methods().items():
+            report(title, method, sets)

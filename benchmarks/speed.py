@@ -52,7 +52,7 @@ def real():
 
 def cluster(X, **options):
     frame = pd.DataFrame(X)
-    return partial(frame.dc.cluster, min_cluster_size=peers.MIN_CLUSTER_SIZE, **options)
+    return partial(frame.dc.cluster, min_cluster_size=peers.MIN_CLUSTER_SIZE, scale=None, **options)
 
 
 def tree_row(case, X, min_points=5):
@@ -170,7 +170,6 @@ def queries():
     np.testing.assert_array_equal(ours.result < 0, theirs.result.labels_ < 0)
     yield Row("`dbscan(eps).labels`", ours.seconds, "scikit-learn's fit", theirs.seconds)
     calls = [
-        "hdbscan().labels",
         "hdbscan(25).labels",
         "dbscan(n_clusters=20).labels",
         "k_median(20).labels",
@@ -200,6 +199,18 @@ def queries():
     tree = DCTree(X[:10_000])
     ours, theirs = race(tree.dc_distances, partial(np.full, (10_000, 10_000), 1.0))
     yield Row("`dc_distances()`, 10,000 rows", ours.seconds, "`np.full`", theirs.seconds)
+
+
+def default():
+    sizes = [(10_000, 2), (100_000, 2), (MILLION, 2), (250_000, 5), (100_000, 10)]
+    for case, X in [
+        *(made("blobs", n, p) for n, p in sizes),
+        made("embeddings", 10_000, 384),
+        *real(),
+    ]:
+        (built,) = race(partial(DCTree, X, progress=False))
+        runs = [race(DCTree(X, progress=False).hdbscan, repeats=1)[0] for _ in range(3)]
+        yield Row(case, min(run.seconds for run in runs), "the build", built.seconds)
 
 
 def scaling():
@@ -235,7 +246,7 @@ print(row.ours, row.theirs)
             yield Row(f"{name}, {made(*size)[0]}", ours, "quitefastmst", theirs)
 
 
-SECTIONS = [tree, options, labels, wide, start, queries, scaling, processors]
+SECTIONS = [tree, options, labels, wide, start, default, queries, scaling, processors]
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")

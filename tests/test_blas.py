@@ -123,7 +123,7 @@ def test_a_product_build_that_ends_during_a_density_estimate(limit, monkeypatch)
 
     monkeypatch.setattr(paths, "choose", lambda *data: "products")
     monkeypatch.setattr(tiles, "tile", held_tile)
-    X, kernel = gaussian(50, 2), estimate.Kernel(density, 1.0)
+    X, kernel = gaussian(50, 2), estimate.Kernel(density, 1.0, 1.0)
     with ThreadPoolExecutor(1) as pool:
         build = pool.submit(DCTree, X)
         assert building.wait(60)

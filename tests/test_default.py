@@ -215,7 +215,7 @@ def test_row_order_and_scale_change_nothing(shape):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_default_clusters_lie_on_the_default_branches(shape):
     tree = DCTree(shape(1500))
-    branches = inner(tree).condensed(inner(tree).default_size)
+    branches = inner(tree).condensed(tree.hdbscan().min_cluster_size)
     assert (branches.holding(inner(tree.hdbscan()).nodes) >= 0).all()
 
 

@@ -56,7 +56,7 @@ def test_the_estimator_asks_the_tree():
         ({}, tree.hdbscan()),
         ({"min_cluster_size": 40}, tree.hdbscan(40)),
         ({"eps": 0.6, "min_cluster_size": 9}, tree.dbscan(0.6, min_cluster_size=9)),
-        ({"n_clusters": 3}, tree.k_median(3)),
+        ({"n_clusters": 3}, tree.hdbscan(n_clusters=3)),
     ]:
         fitted = dctree.sklearn.DCTreeClustering(4, metric="manhattan", **options).fit(X)
         assert fitted.labels_.tolist() == expected.labels.tolist()

@@ -148,7 +148,7 @@ def test_gestures_equal_their_python_counterparts(widget):
     send(widget, {"kind": "fill", "on": False})
     assert widget.labels.equals(named.labels)
     send(widget, {"kind": "method", "name": "k", "k": 3})
-    assert widget.labels.equals(TREE.k_median(3).labels)
+    assert widget.labels.equals(TREE.hdbscan(n_clusters=3).labels)
 
 
 def test_a_cluster_keeps_its_name_and_colour_through_edits_of_others(widget):
@@ -187,7 +187,7 @@ def test_a_repeated_edit_is_applied_once(widget):
 def test_a_failed_edit_is_reported_and_changes_nothing(widget):
     state = widget._selection
     assert "is taken" in send(widget, {"kind": "rename", "node": IDS["ash"], "name": "Noise"})
-    assert "k is 9,999" in send(widget, {"kind": "method", "name": "k", "k": 9999})
+    assert "n_clusters is 9,999" in send(widget, {"kind": "method", "name": "k", "k": 9999})
     assert widget._selection == state
     widget.observe(lambda _: 1 / 0, "labels")
     assert send(widget, select("twins")).startswith("ZeroDivisionError")

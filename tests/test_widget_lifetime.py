@@ -1,14 +1,11 @@
 """A tree that was shown lives just as long as an output or a name holds it."""
 
 import ast
-import gc
-import weakref
+import subprocess
+import sys
 
 import pytest
 from jupyter_client.manager import start_new_kernel
-
-from dctree import DCTree
-from inputs import noisy_blobs
 
 SETUP = """
 import gc, weakref, numpy, dctree
@@ -72,10 +69,11 @@ def test_with_no_cell_ids_only_the_last_runs_are_kept(run):
 
 
 def test_outside_a_notebook_a_name_is_all_that_holds_a_tree():
-    made = []
-    for _ in range(100):
-        made.append(weakref.ref(tree := DCTree(noisy_blobs(30))))
-        tree.widget.eps = 3
-    gc.collect()
-    assert made[0]() is None
-    assert tree.widget.eps == 3
+    code = """
+for _ in range(5):
+    tree = build()
+    tree.widget.eps = 3
+print(*(it() is not None for it in made), tree.widget.eps)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", SETUP + code], text=True)
+    assert printed.split() == ["False"] * 4 + ["True", "3.0"]

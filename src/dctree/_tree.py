@@ -11,7 +11,7 @@ from dctree._checks import number, optional_whole, whole
 from dctree._model import anchors, edits
 from dctree._model.labelling import label_rows
 from dctree._model.model import Model
-from dctree._model.selection import Selection
+from dctree._model.selection import Fringe, Rule, Selection
 from dctree._public import Public, inner
 from dctree._select.by_hand import by_hand
 from dctree._select.cuts import level_set
@@ -103,7 +103,15 @@ class Tree(Public[M]):
         leaf = anchors.leaf_near(model, near) if row is None else anchors.leaf_labelled(model, row)
         return Node(self, *anchors.find(model, leaf, size, cells))
 
-    def select(self, nodes: Any, *, eps: float | None = None, border: bool = True) -> Clustering:
+    def select(
+        self,
+        nodes: Any,
+        *,
+        eps: float | None = None,
+        border: bool = True,
+        fringe: Fringe = False,
+        min_cluster_size: int | None = None,
+    ) -> Clustering:
         """Make a clustering by hand.
 
         Parameters
@@ -114,6 +122,11 @@ class Tree(Public[M]):
             Add DBSCAN's border rows at this eps. By default the other rows are noise.
         border : bool
             If false, ``eps`` adds no rows, and only limits how far ``predict`` reaches.
+        fringe : bool or "all"
+            In place of ``eps``: give each cluster its thin edge, as the default clustering does.
+            With ``"all"`` the clusters share every row but the outliers, as with ``n_clusters``.
+        min_cluster_size : int, optional
+            The least size of a branch, for ``split``, ``probabilities`` and pictures.
 
         Examples
         --------
@@ -131,9 +144,17 @@ class Tree(Public[M]):
         chosen = model.nodes([pick.id if isinstance(pick, Node) else pick for pick in picks])
         found_by = [inner(pick).anchor if isinstance(pick, Node) else None for pick in picks]
         chosen = anchors.untangle(model, chosen, found_by)
-        selection = by_hand(
-            model, chosen, None if eps is None else number("eps", eps), bool(border)
+        if fringe not in (False, True, "all"):
+            raise ValueError(f"fringe must be True, False or 'all', not {fringe!r}.")
+        if fringe and eps is not None:
+            raise ValueError("Give eps or fringe, not both: each is a rule for the other rows.")
+        rule = (
+            Rule(fringe="all" if fringe == "all" else bool(fringe))
+            if eps is None
+            else Rule(number("eps", eps), bool(border))
         )
+        size = optional_whole("min_cluster_size", min_cluster_size)
+        selection = by_hand(model, chosen, rule, size)
         if isinstance(nodes, Mapping):
             selection = edits.rename(selection, dict(zip(chosen.tolist(), nodes, strict=True)))
         return self._clustering(selection)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from dctree._checks import optional_whole
 from dctree._hierarchy.disco import disco
-from dctree._model import edits, storage
+from dctree._model import anchors, edits, storage
 from dctree._model.code import selection_code
 from dctree._model.distance_model import DistanceModel, need_distances
 from dctree._model.labelling import Labelling, label_rows
@@ -65,6 +65,11 @@ class Clustering(Public[Labelling]):
         return self._inner.selection.rule.height if has_eps else None
 
     @property
+    def min_cluster_size(self) -> int:
+        """The least size of a branch that was used, or else the tree's automatic one."""
+        return self._inner.min_size
+
+    @property
     def cost(self) -> float | None:
         """The optimal cost of a k-median or k-means clustering, and ``None`` for any other."""
         return self._inner.selection.cost
@@ -81,7 +86,7 @@ class Clustering(Public[Labelling]):
 
     @property
     def point_types(self) -> "pd.Series[Any]":
-        """Whether each row is in its cluster's node (core), was added (border) or is noise."""
+        """Whether each row is in its cluster's node (core), joined it (border) or is noise."""
         return summary.point_types(self._inner)
 
     @property
@@ -176,6 +181,9 @@ class Clustering(Public[Labelling]):
         """
         if not isinstance(mapping, Mapping):
             raise TypeError(f"rename takes a dict such as {{0: 'coast'}}, not {mapping!r}.")
+        for key in mapping:
+            if isinstance(key, Node):
+                anchors.check_named(self._inner, inner(key))
         names = {int(self._inner.nodes[self._label(key)]): name for key, name in mapping.items()}
         return self._with(edits.rename(self._inner.selection, names))
 

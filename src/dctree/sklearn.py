@@ -30,7 +30,7 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     eps : float, optional
         Use ``DCTree.dbscan`` with this radius.
     n_clusters : int, optional
-        Use ``DCTree.k_median`` with this many clusters.
+        Ask ``DCTree.hdbscan`` for this many clusters.
     metric : str or callable
         As in ``DCTree``.
     n_jobs : int, optional
@@ -78,7 +78,7 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             frame, self.min_points, columns=frame.columns, metric=self.metric, n_jobs=self.n_jobs
         )
         if self.n_clusters is not None:
-            found = tree.k_median(self.n_clusters)
+            found = tree.hdbscan(n_clusters=self.n_clusters)
         elif self.eps is not None:
             found = tree.dbscan(self.eps, min_cluster_size=size)
         else:

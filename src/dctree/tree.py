@@ -15,7 +15,7 @@ from dctree._model import storage
 from dctree._model.distance_model import DistanceModel, cloud_of, distance_model
 from dctree._runtime.workers import Workers
 from dctree._select import centers, cuts
-from dctree._select.hdbscan import hdbscan
+from dctree._select.hdbscan import hdbscan, k_clusters
 from dctree._table.table import Table
 from dctree._tree import Tree
 from dctree._view import frames
@@ -195,10 +195,13 @@ class DCTree(Tree[DistanceModel]):
         method: str = "eom",
         epsilon: float = 0.0,
         max_cluster_size: int | None = None,
+        n_clusters: int | None = None,
     ) -> Clustering:
         """Return the HDBSCAN clustering; with no arguments, the default clustering.
 
-        Data with no real split gives one cluster, with its outliers as noise.
+        The default tests each split against chance in the neighbour graph. Each cluster takes its
+        thin edge, so only outliers are noise, and data with no real split gives one cluster. With
+        any option but ``n_clusters`` the selection is the textbook one.
 
         Parameters
         ----------
@@ -210,6 +213,8 @@ class DCTree(Tree[DistanceModel]):
             Undo the splits below this eps.
         max_cluster_size : int, optional
             Never keep a larger branch: its children stand in, or its rows are noise.
+        n_clusters : int, optional
+            In place of all the others: this many clusters of useful size, each with its fringe.
 
         Examples
         --------
@@ -220,7 +225,11 @@ class DCTree(Tree[DistanceModel]):
         epsilon = _checks.number("epsilon", epsilon)
         size = _checks.optional_whole("min_cluster_size", min_cluster_size, 2)
         most = _checks.optional_whole("max_cluster_size", max_cluster_size, size or 1)
-        return self._clustering(hdbscan(self._inner, size, method, epsilon, most))
+        if n_clusters is None:
+            return self._clustering(hdbscan(self._inner, size, method, epsilon, most))
+        if (size, method, epsilon, most) != (None, "eom", 0, None):
+            raise ValueError("n_clusters goes with no other option of hdbscan. Give it alone.")
+        return self._clustering(k_clusters(self._inner, n_clusters))
 
     def k_median(self, k: int | None = None, *, fill: bool = True) -> Clustering:
         """Return the ``k`` clusters with the least sum of dc-distances to their centres.

@@ -81,7 +81,7 @@ def test_methods_minimum_size_and_filling(notebook, view):
     view.settle()
     control("Number of clusters").fill("3")
     control("Number of clusters").press("Enter")
-    agree(notebook, view, "tree.k_median(3)")
+    agree(notebook, view, "tree.hdbscan(n_clusters=3)")
     control("Select clusters").select_option(label="automatic")
     control("Minimum cluster size").fill("70")
     control("Minimum cluster size").press("Enter")

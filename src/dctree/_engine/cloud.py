@@ -6,7 +6,7 @@ import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints, Mask, inverse
 from dctree._engine import lists, paths
-from dctree._engine.index import Edges, Index
+from dctree._engine.index import Edges, Index, Nearest
 from dctree._engine.order import distinct
 from dctree._engine.scan import Scan
 from dctree._engine.space import Space
@@ -124,6 +124,39 @@ class Cloud:
         )
         for field in found:
             field[order] = field.copy()
+        return found
+
+    def first_copies(self) -> Ints:
+        """Return for each rank the lowest rank of a row that is equal to it."""
+        return np.repeat(self._first, self._weight)
+
+    def neighbors_among(self, ranks: Ints, k: int, workers: Workers) -> Nearest:
+        """Find the ``k`` nearest others among some rising first copies, numbered as those are."""
+        if len(ranks) == len(self._first):
+            index = self._indexed(workers)
+        else:
+            points = self._points[np.searchsorted(self._first, ranks)]
+            index = paths.index_for(self.space, points, np.ones_like(ranks), workers)
+        listed = index.nearest(index.points, min(k + 1, len(ranks)), workers)
+        return self._real(Nearest(listed.distance[:, 1:], listed.rank[:, 1:]), index.rank, workers)
+
+    def neighbors_of(self, rows: Floats, k: int, workers: Workers) -> Nearest:
+        """Find the ``k`` nearest distinct rows to each of the new ``rows``."""
+        index, queries = self._indexed(workers), self.space.embed(rows)
+        order = index.arrange(queries, workers)
+        listed = index.nearest(queries.take(order, axis=0), min(k, len(self._first)), workers)
+        distance, point = self._real(listed, order, workers)
+        return Nearest(distance, self._first.take(point))
+
+    def _real(self, listed: Nearest, order: Indices, workers: Workers) -> Nearest:
+        """Return lists that were found in some ``order`` in their own, with real distances."""
+        found = Nearest(np.empty(listed.rank.shape), np.empty(listed.rank.shape, np.int32))
+
+        def move(chunk: slice) -> None:
+            found.distance[order[chunk]] = self.space.distance(listed.distance[chunk])
+            found.rank[order[chunk]] = listed.rank[chunk]
+
+        workers.chunks(move, len(order), 2**13)
         return found
 
     def nearest(self, rows: Floats, among: Mask, workers: Workers) -> Ints:

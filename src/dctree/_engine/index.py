@@ -26,6 +26,13 @@ class Neighbors(NamedTuple):
         return Neighbors(np.empty(queries), *lists)
 
 
+class Nearest(NamedTuple):
+    """The k nearest points of each query, nearest first. A tie goes to the lowest rank."""
+
+    distance: Floats  # (queries, k)
+    rank: Ints  # (queries, k)
+
+
 class Cheapest(NamedTuple):
     """For each query x, the point j with the least max(core[j], d(x, j)), and that cost."""
 
@@ -73,6 +80,9 @@ class Index(Protocol):
 
     def neighbors(self, queries: Floats, rows: int, workers: Workers) -> Neighbors:
         """Find the nearest points, and the distance that takes in ``rows`` rows."""
+
+    def nearest(self, queries: Floats, k: int, workers: Workers) -> Nearest:
+        """Find the ``k`` nearest points. Unlike ``neighbors``, every index lists the same."""
 
     def cheapest(self, queries: Floats, core: Floats, workers: Workers) -> Cheapest:
         """Find the cheapest point. An infinite ``core`` rules a point out."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints, Longs, inverse
-from dctree._engine.index import Candidates, Cheapest, Edges, Neighbors
+from dctree._engine.index import Candidates, Cheapest, Edges, Nearest, Neighbors
 from dctree._engine.space import Space
 from dctree._runtime.workers import Workers
 
@@ -43,6 +43,20 @@ class Scan:
         workers.chunks(search, n, _BLOCK // len(copies))
         self._matrix = matrix
         return near
+
+    def nearest(self, queries: Floats, k: int, workers: Workers) -> Nearest:
+        found = Nearest(np.empty((len(queries), k)), np.empty((len(queries), k), np.int32))
+
+        def search(chunk: slice) -> None:
+            distances = self.space.pairwise(queries[chunk], self.points)
+            within = np.flatnonzero(distances <= _kth(distances.copy(), k)[:, None])
+            query, point = np.divmod(within, len(self.points))
+            first = np.searchsorted(query, np.arange(len(distances)))
+            best = np.lexsort((distances.take(within), query))[first[:, None] + np.arange(k)]
+            found.distance[chunk], found.rank[chunk] = distances.take(within[best]), point[best]
+
+        workers.chunks(search, len(queries), _BLOCK // len(self.points))
+        return found
 
     def cheapest(self, queries: Floats, core: Floats, workers: Workers) -> Cheapest:
         best = Cheapest(np.empty(len(queries)), np.empty(len(queries), np.int32))

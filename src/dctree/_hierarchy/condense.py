@@ -1,6 +1,5 @@
 """The condensed tree, and HDBSCAN's choice of branches from it."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -39,23 +38,21 @@ def condense(tree: Hierarchy, min_size: int) -> Condensed:
 
 
 def stabilities(tree: Hierarchy, branches: Condensed, floor: float) -> Floats:
-    """Return each branch's excess of mass, with lambda = 1 / max(height, floor)."""
-    return excess(tree, branches.top, branches.bottom, lambda height: 1 / np.maximum(height, floor))
+    """Return each branch's excess of mass, with lambda = 1 / max(height, floor).
 
-
-def excess(tree: Hierarchy, top: Longs, bottom: Longs, level: Callable[[Floats], Floats]) -> Floats:
-    """Sum the level on leaving less the level at birth over the leaves of each run of nodes.
-
-    A run goes from ``top`` through largest children to ``bottom``. The root is born at level 0.
+    That is the sum over its rows of lambda on leaving less lambda at birth, which is 0 at the root.
     """
+    top, bottom, _ = branches
     length = bottom - top + 1
     first = np.cumsum(length) - length
     nodes = np.repeat(top - first, length)
     nodes += np.arange(len(nodes))
-    levels = level(tree.height[nodes])
+    levels = 1 / np.maximum(tree.height[nodes], floor)
     rise = np.empty(len(nodes))
     np.subtract(levels[1:], levels[:-1], out=rise[1:])
-    rise[first] = levels[first] - np.where(top > 0, level(tree.height[tree.parent[top]]), 0)
+    rise[first] = levels[first] - np.where(
+        top > 0, 1 / np.maximum(tree.height[tree.parent[top]], floor), 0
+    )
     rise *= tree.mass[nodes]
     return np.add.reduceat(rise, first)
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dctree._arrays import Floats
-from dctree._hierarchy.nodes import Hierarchy, inner_nodes
+from dctree._arrays import Floats, Longs
+from dctree._hierarchy.nodes import Hierarchy, inner_nodes, topmost
 
 _GAP = 2.0**5  # no merge lies within this factor above the merges of copies
 _DEPTH = 2.0**16  # and the typical merge of distinct rows lies this factor above them
@@ -27,6 +27,12 @@ def height_floor(tree: Hierarchy) -> float:
             return float(above[min(last, len(above) // 10)])
     # Heaps of equal rows that are groups in their own right are made far tighter than any other.
     return float(merges[0] or merges[np.searchsorted(merges, 0, side="right")] / _DEPTH)
+
+
+def copies(tree: Hierarchy, floor: float, dust: float) -> Longs:
+    """Return the largest nodes whose rows count as copies, or differ by less than ``dust``."""
+    low = np.flatnonzero(tree.height < max(floor / _GAP, dust))
+    return low[topmost(tree, low)]
 
 
 def _are_copies(tree: Hierarchy, height: float, above: Floats) -> bool:

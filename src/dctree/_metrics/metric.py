@@ -27,6 +27,7 @@ class Metric:
     has_own_units = False  # so its columns cannot be scaled
     adds_columns = False  # so a column in small units counts for little
     is_geographic = False  # its columns are latitude and longitude
+    dust = 0.0  # a distance this small is a rounding error
     unit = ""  # of a distance, where that is not the columns' own
     unusable = ""  # what a finite row has that it cannot measure
 
@@ -48,6 +49,14 @@ class Metric:
     def log_volumes(self, p: int) -> LogVolumes | None:
         """Return the volumes of balls in ``p`` columns, where they are known."""
         return None
+
+    def lengths(self, distances: Floats) -> Floats:
+        """Return ``distances`` on a scale that doubles when rows are twice as far apart."""
+        return (
+            np.sqrt(distances)
+            if self.name in ("cosine", "correlation", "sqeuclidean")
+            else distances
+        )
 
     def drawn(self, points: Floats) -> Floats:
         """Return what of ``points`` counts towards the distance, for a picture."""
@@ -77,6 +86,7 @@ class Cosine(Metric):
     """One minus the cosine of the angle between two rows."""
 
     unusable = "all zeros, which have no direction for the cosine metric"
+    dust = 2.0**-96
 
     def usable(self, points: Floats, finite: Mask, columns: list[Hashable]) -> Mask:
         return np.asarray(finite & points.any(axis=1))

@@ -8,6 +8,7 @@ import numpy as np
 from dctree._arrays import Longs
 from dctree._checks import warn
 from dctree._hierarchy.nodes import holders
+from dctree._model.labelling import Labelling
 from dctree._model.model import Model
 
 _SIZE_TOLERANCE = 0.25
@@ -58,6 +59,28 @@ def untangle(model: Model, nodes: Longs, anchors: Sequence[Anchor | None]) -> Lo
         ends = np.searchsorted(places, [start[path], start[path] + span[path]])
         nodes[at] = path[np.argmax(ends[1] - ends[0] == 1)]
     return nodes
+
+
+def check_named(found: Labelling, place: Place) -> None:
+    """Refuse to name a default cluster by a node that was looked up, unless their rows agree.
+
+    Such code was saved for the default of its day, and another would put the name on other rows.
+    """
+    model, recipe = found.model, found.selection.recipe
+    if place.anchor is None or place.model is not model or not (recipe and recipe.is_default):
+        return
+    labels = found.labels[model.rows.slots(place.node)]
+    if (
+        not len(labels)
+        or (labels != labels[0]).any()
+        or labels[0] < 0
+        or found.sizes[labels[0]] != len(labels)
+    ):
+        raise ValueError(
+            f"No cluster of this {recipe.method}() has just the {len(labels):,} rows of that node, "
+            "as the default or the data has changed. To name just those rows, write "
+            "tree.select({name: node, ...})."
+        )
 
 
 def leaf_near(model: Model, near: Any) -> int:

@@ -18,19 +18,27 @@ def call_code(selection: Selection) -> str | None:
     return f"{recipe.method}({arguments}){fill}"
 
 
+def lists_nodes(selection: Selection) -> bool:
+    """Tell whether a selection's code names each node, as no call is sure to give them again."""
+    return selection.recipe is None or selection.recipe.is_default
+
+
 def selection_code(model: Model, selection: Selection) -> str:
     """Return one expression in ``tree`` that rebuilds a selection."""
     rule = selection.rule
     # A grid's component may hold no row to name it by, and then it labels none.
     nodes = [node for node in selection.nodes.tolist() if model.rows.count[node]]
     names = {node: selection.names[node] for node in nodes if node in selection.names}
-    if (call := call_code(selection)) is None:
+    call = call_code(selection)
+    if lists_nodes(selection):
         if names and len(names) == len(nodes):
             picks = _block("{}", [f"{names.pop(at)!r}: {_node_code(model, at)}" for at in nodes])
         else:
             picks = _block("[]", [_node_code(model, node) for node in nodes])
         if rule.height is not None and isinstance(model, DistanceModel):
             picks += f", eps={_literal(rule.height)}" + ", border=False" * (not rule.border)
+        picks += f", fringe={rule.fringe!r}" * bool(rule.fringe)
+        picks += f", min_cluster_size={selection.min_size}" * bool(selection.min_size)
         call = f"select({picks})" + ".fill_noise()" * rule.filled
     # Names go by node and not by label, since labels swap when sizes change.
     renames = [f"{_node_code(model, node)}: {name!r}" for node, name in names.items()]

@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 
 from dctree import _checks
-from dctree._arrays import Floats, Indices, Longs
+from dctree._arrays import Floats, Indices, Ints, Longs
+from dctree._basins.basins import Basins, find_basins
+from dctree._basins.points import listed_for
 from dctree._density.components import leaf_totals
 from dctree._engine.cloud import Cloud, Graph
-from dctree._hierarchy import automatic, chance
 from dctree._hierarchy.build import build
 from dctree._hierarchy.centers import Centers
 from dctree._hierarchy.distances import Distances, gaps
+from dctree._hierarchy.floor import copies
+from dctree._hierarchy.hdbscan import automatic_size
 from dctree._hierarchy.nodes import inner_nodes, is_leaf
 from dctree._model.levels import EpsLevels
 from dctree._model.model import Model
@@ -43,16 +46,38 @@ class DistanceModel(Model):
         return Centers(self.hierarchy, 2)
 
     @cached_property
-    def chance(self) -> chance.Chance:
-        return chance.measure(self.hierarchy, self.levels.floor, self.cloud.min_points)
+    def default_size(self) -> int:
+        return automatic_size(self.hierarchy, self.levels.floor)
 
     @cached_property
-    def survey(self) -> automatic.Survey:
-        return automatic.survey(self.chance)
+    def basins(self) -> Basins:
+        """The groups of the neighbour graph, on which the default and the fringe rest."""
+        lengths, (point, ranks) = self.table.metric.lengths, self._points()
+        gaps, floor = lengths(self.distances.gaps), lengths(np.array(self.levels.floor))
+        with self.workers() as workers:
+            workers.limit_threads(len(ranks) * len(self.table.columns))
+            workers.stage = "neighbour graph"
+            distance, neighbor = self.cloud.neighbors_among(ranks, listed_for(len(ranks)), workers)
+            smallest = max(self.cloud.min_points, 2)
+            return find_basins(
+                point, lengths(distance), neighbor, gaps, float(floor), smallest, workers
+            )
 
-    @property
-    def default_size(self) -> int:
-        return self.survey.least
+    def _points(self) -> tuple[Ints, Ints]:
+        """Number the rows, with those that differ by rounding alone as one point.
+
+        Return the point in each slot, and the rank of a row at each point.
+        """
+        rank = self.cloud.first_copies()[self.rows.rank]
+        heaps = copies(self.hierarchy, self.levels.floor, self.table.metric.dust)
+        if len(heaps):
+            heap = self.rows.owners(heaps)
+            rank = np.where(heap < 0, rank, rank[self.rows.start[heaps]][heap])
+        is_point = np.zeros(len(rank), bool)
+        is_point[rank] = True
+        return (np.cumsum(is_point, dtype=np.int32) - 1)[rank], np.flatnonzero(is_point).astype(
+            np.int32
+        )
 
     @cached_property
     def _inner(self) -> Longs:

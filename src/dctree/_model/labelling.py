@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from dctree._arrays import Ints, Longs, Mask, inverse
+from dctree._basins.fringe import with_fringe
 from dctree._hierarchy.condense import Condensed
 from dctree._model.colours import assign_colours
 from dctree._model.distance_model import need_distances
@@ -65,6 +66,9 @@ def label_rows(model: Model, selection: Selection) -> Labelling:
     unfilled = model.rows.owners(nodes)
     if rule.border and rule.height is not None:
         _add_borders(model, unfilled, rule.height)
+    if rule.fringe:
+        basins = need_distances(model, "fringe").basins
+        unfilled = with_fringe(basins, unfilled, everywhere=rule.fringe == "all")
     labels = _filled(model, unfilled) if rule.filled else unfilled
     sizes = np.bincount(labels + 1, minlength=len(nodes) + 1)[1:]
     falling = np.argsort(-sizes, kind="stable")

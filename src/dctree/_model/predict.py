@@ -3,6 +3,8 @@
 import numpy as np
 
 from dctree._arrays import Floats, Ints
+from dctree._basins.fringe import are_inliers
+from dctree._basins.points import NEAR
 from dctree._density.grid import Grid
 from dctree._hierarchy.nodes import births, paint
 from dctree._model.distance_model import DistanceModel, need_distances
@@ -20,7 +22,8 @@ def predict(found: Labelling, points: Floats) -> Ints:
     if isinstance(model, GridModel):
         labels = _by_cell(model, found, points)
     elif not filled:
-        labels = _by_distance(need_distances(model, "predict"), found, points)
+        by_rule = _by_neighbors if found.selection.rule.fringe else _by_distance
+        labels = by_rule(need_distances(model, "predict"), found, points)
     if filled and (noise := np.flatnonzero(labels < 0)).size:
         labels[noise] = found.unfilled[model.nearest(points.take(noise, axis=0), clustered)]
     return labels
@@ -33,6 +36,15 @@ def _by_cell(model: GridModel, found: Labelling, points: Floats) -> Ints:
     if found.nodes[0] == 0:  # the root also holds the table's rows outside the box
         labels[Grid.around(model.table.kept_points, ()).holds(points)] = 0
     return labels
+
+
+def _by_neighbors(model: DistanceModel, found: Labelling, points: Floats) -> Ints:
+    """A row takes the label of the nearest, unless it would be an outlier there."""
+    with model.workers() as workers:
+        distance, rank = model.cloud.neighbors_of(points, min(NEAR, model.basins.listed), workers)
+    nearest = model.rows.slot_of_rank[rank[:, 0]]
+    inside = are_inliers(model.basins, model.table.metric.lengths(distance), nearest)
+    return np.where(inside, found.labels[nearest], -1)
 
 
 def _by_distance(model: DistanceModel, found: Labelling, points: Floats) -> Ints:

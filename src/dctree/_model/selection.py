@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from dctree._arrays import Longs
+
+Fringe = bool | Literal["all"]
 
 
 class Rule(NamedTuple):
@@ -12,6 +14,7 @@ class Rule(NamedTuple):
 
     height: float | None = None  # of the cut, which is as far as the clusters reach
     border: bool = False  # DBSCAN's border rows at that height join their clusters
+    fringe: Fringe = False  # each cluster takes its thin edge, or with "all" every row but outliers
     filled: bool = False  # then every other row joins the nearest cluster
 
 
@@ -21,6 +24,7 @@ class Recipe(NamedTuple):
     method: str
     arguments: Mapping[str, object]
     fills: bool = False  # the call itself fills the noise
+    is_default: bool = False  # it leaves the choice to a default, which a release may change
 
     @staticmethod
     def of(method: str, /, **arguments: object) -> "Recipe":

@@ -166,4 +166,9 @@ def _parsed(source: str, filled: bool) -> Recipe:
     own = source.removesuffix(".fill_noise()")
     call: Any = ast.parse(own.replace("float('inf')", "1e999"), mode="eval").body
     arguments = {keyword.arg: ast.literal_eval(keyword.value) for keyword in call.keywords}
-    return Recipe(call.func.id, arguments, fills=filled and own == source)
+    method = call.func.id
+    takes_size = method == "hdbscan" or "n_clusters" in arguments
+    is_default = takes_size and "min_cluster_size" not in arguments
+    if method == "select_modes":
+        is_default = "n_levels" not in arguments
+    return Recipe(method, arguments, filled and own == source, is_default)

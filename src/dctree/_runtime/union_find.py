@@ -1,5 +1,7 @@
 """Disjoint sets in one array: ``link[i]`` is a member nearer the root, or negative at a root."""
 
+import numpy as np
+
 from dctree._arrays import Ints
 from dctree._runtime.jit import helper
 
@@ -14,3 +16,11 @@ def find(link: Ints, member: int) -> int:
         link[member] = link[above]
         member = link[above]
     return member
+
+
+def roots(link: Ints) -> Ints:
+    """Return the root of every member's set."""
+    above = np.where(link < 0, np.arange(len(link), dtype=np.int32), link)
+    while not np.array_equal(higher := above.take(above), above):
+        above = higher
+    return above

@@ -10,8 +10,8 @@ from dctree._model.selection import Rule, Selection
 from dctree._select.cuts import need_plain_alpha
 
 
-def by_hand(model: Model, nodes: Longs, eps: float | None = None, border: bool = True) -> Selection:
-    """Select ``nodes``, unless one holds another. ``eps`` is as far as they reach."""
+def by_hand(model: Model, nodes: Longs, rule: Rule, min_size: int | None = None) -> Selection:
+    """Select ``nodes``, unless one holds another or the tree cannot follow the ``rule``."""
     rising = np.sort(nodes)
     if not (free := topmost(model.hierarchy, rising)).all():
         outer, inner = model.ids(rising[free.argmin() - 1 :][:2])
@@ -19,9 +19,10 @@ def by_hand(model: Model, nodes: Longs, eps: float | None = None, border: bool =
             f"Nodes {outer} and {inner} overlap: the first holds every row of the second. "
             "Select one of them."
         )
-    if eps is None:
-        return Selection(nodes)
-    model = need_distances(model, "eps")
-    if border:
-        need_plain_alpha(model)
-    return Selection(nodes, Rule(eps, border))
+    if rule.fringe:
+        need_distances(model, "fringe")
+    if rule.height is not None:
+        model = need_distances(model, "eps")
+        if rule.border:
+            need_plain_alpha(model)
+    return Selection(nodes, rule, min_size)

@@ -19,7 +19,7 @@ def dbscan_for(model: DistanceModel, k: int, border: bool, min_size: int | None)
     size = min_size or model.default_size
     eps = cuts.eps_for_clusters(model.hierarchy, k, size, model.levels.floor)
     recipe = Recipe.of("dbscan", n_clusters=k, min_cluster_size=min_size, border=border and None)
-    return _dbscan(model, eps, border, size, recipe)
+    return _dbscan(model, eps, border, size, recipe._replace(is_default=min_size is None))
 
 
 def level_set(

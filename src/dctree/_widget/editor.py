@@ -90,12 +90,14 @@ class Editor:
     def replace(self, ids: list[int]) -> None:
         """Select just these nodes, with no cut."""
         picked = edits.pick(self.found, self._disjoint(ids))
-        self._by_hand(replace(picked, rule=Rule(filled=picked.rule.filled)))
+        self._by_hand(replace(picked, rule=picked.rule._replace(height=None, border=False)))
 
     def deselect(self, node_id: int) -> None:
         """Release the clusters at and below a node."""
         kept = edits.release(self.found, self.model.nodes(node_id))
-        self._by_hand(kept if len(kept.nodes) else replace(kept, rule=Rule()))
+        self._by_hand(
+            kept if len(kept.nodes) else replace(kept, rule=Rule(fringe=kept.rule.fringe))
+        )
 
     def cut(self, height: float | None) -> None:
         """Cut the tree, or with ``None`` keep the clusters and drop the cut."""
@@ -146,7 +148,7 @@ class Editor:
             self.future.pop()
 
     def _disjoint(self, ids: list[int]) -> Longs:
-        return by_hand(self.model, self.model.nodes(ids)).nodes
+        return by_hand(self.model, self.model.nodes(ids), Rule()).nodes
 
     def _by_hand(self, selection: Selection) -> None:
         self._commit(replace(selection, min_size=self.min_size), "hand")

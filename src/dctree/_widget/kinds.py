@@ -14,8 +14,7 @@ from dctree._model.grid_model import GridModel
 from dctree._model.model import Model
 from dctree._model.selection import Selection
 from dctree._select import cuts
-from dctree._select.centers import k_median
-from dctree._select.hdbscan import hdbscan
+from dctree._select.hdbscan import hdbscan, k_clusters
 from dctree._select.modes import modes
 
 _KNOTS = 100
@@ -88,12 +87,13 @@ class DistanceKind(Kind):
         self.log_heights = self._top > 0  # else all rows are equal
 
         def stable(size: int) -> Selection:
-            return hdbscan(model, None if size == model.default_size else size)
+            default = hdbscan(model)
+            return default if size == default.min_size else hdbscan(model, size)
 
         self.methods = {
             "auto": Method("automatic", stable),
             "leaf": Method("finest", lambda size: hdbscan(model, size, "leaf")),
-            "k": Method("k clusters", lambda k: k_median(model, k), takes_k=True),
+            "k": Method("k clusters", lambda k: k_clusters(model, k), takes_k=True),
         }
 
     def extent(self, lowest: float) -> tuple[float, float]:

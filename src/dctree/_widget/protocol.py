@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from dctree._arrays import Floats
 from dctree._hierarchy.cuts import cut
-from dctree._model.code import selection_code
+from dctree._model.code import lists_nodes, selection_code
 from dctree._view.palette import PALETTE
 from dctree._view.scatter import Coordinate, Scatter
 from dctree._view.text import options
@@ -149,7 +149,7 @@ def _note(editor: Editor, scene: Scene) -> str:
 
 
 def _code(editor: Editor) -> str:
-    if editor.found.selection.recipe is None and len(editor.found.nodes) > _MOST_ANCHORS:
+    if lists_nodes(editor.found.selection) and len(editor.found.nodes) > _MOST_ANCHORS:
         return "# Too many clusters to list here. widget.clustering.to_code() lists them."
     try:
         return selection_code(editor.model, editor.found.selection)

@@ -50,16 +50,27 @@ class _Log(NamedTuple):
 
 
 def nearest(
-    kd: SketchedTree, weight: Ints, rows: int, queries: Floats, which: Ints, near: Neighbors
+    kd: SketchedTree,
+    weight: Ints,
+    rows: int,
+    queries: Floats,
+    which: Ints,
+    near: Neighbors,
+    ranked: bool,
 ) -> int:
-    """Fill ``near`` for ``queries[which]``, and return the number of points tried."""
+    """Fill ``near`` for ``queries[which]``, and return the number of points tried.
+
+    If ``ranked``, the lists hold ranks in place of points, and the lowest wins a tie.
+    """
     k = near.point.shape[1]
     lists = _Lists(lanes.buffer(k + 1, np.float64), lanes.buffer(k, np.int32))
     # An exact selection leaves fewer than ``rows`` entries for each lane, so there is room.
     size = min(WIDTH * rows, len(weight)) + 2 * kd.leaf if rows > k else 0
     log = _Log(lanes.buffer(size, np.float64), np.empty(size))
     packet = new_packet(kd)
-    return nearest_kernel(kd, NO_ATTRIBUTES, packet, lists, log, weight, rows, queries, which, near)
+    return nearest_kernel(
+        kd, NO_ATTRIBUTES, packet, lists, log, weight, rows, queries, which, near, ranked
+    )
 
 
 @kernel
@@ -74,6 +85,7 @@ def nearest_kernel(
     queries: Floats,
     which: Ints,
     near: Neighbors,
+    ranked: bool,
 ) -> int:
     """See ``nearest``. ``weight`` is (n,), and ``near`` has a row for each of ``which``.
 
@@ -94,12 +106,14 @@ def nearest_kernel(
                 point = packet.hits[hit]
                 cost = distance(kd, packet, point)
                 if rows <= k or bits(cost < load(lists.distance, k - 1, 0)):
-                    _insert(lists, cost, point)
+                    _insert(lists, cost, kd.tree.order[point] if ranked else point, ranked)
                 if rows > k:
                     store(log.distance, logged, 0, cost)
                     log.weight[logged] = weight[point]
                     logged += 1
             bound = load(lists.distance, k - 1, 0)
+            if ranked:
+                bound = bound * (1 + 2.0**-52) + 5e-324  # the next float up, to meet the ties
             if rows > k:
                 if logged >= select_at or not depth:
                     core = _select(log, logged, rows, core, logged >= room or not depth)
@@ -113,12 +127,14 @@ def nearest_kernel(
 
 
 @helper
-def _insert(lists: _Lists, cost: Lanes, point: int) -> None:
+def _insert(lists: _Lists, cost: Lanes, point: int, ranked: bool) -> None:
     """Insert ``point`` in each lane's sorted list, whose last entry drops out."""
     carried = splat(np.int32(point))
     for place in range(len(lists.point)):
         held, held_point = load(lists.distance, place, 0), load(lists.point, place, 0)
         before = cost < held
+        if ranked:
+            before = before | (cost == held) & (carried < held_point)
         store(lists.distance, place, 0, minimum(held, cost))
         store(lists.point, place, 0, where(before, carried, held_point))
         cost, carried = maximum(held, cost), where(before, held_point, carried)

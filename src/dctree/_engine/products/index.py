@@ -8,7 +8,7 @@ import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints
 from dctree._engine import boruvka
-from dctree._engine.index import Candidates, Cheapest, Edges, Neighbors
+from dctree._engine.index import Candidates, Cheapest, Edges, Nearest, Neighbors
 from dctree._engine.kd.tree import KDTree, build_tree
 from dctree._engine.products import tiles
 from dctree._engine.products.tiles import Block, Lists
@@ -19,6 +19,7 @@ from dctree._runtime.workers import Workers
 _SPARE = 3  # neighbours listed beyond min_points, which settle most edges without a search
 _MOST_LISTED = 128
 _FEW_LISTED = 8
+_KEPT = 13  # the points' own lists are this long at least, so that ``nearest`` needs no second pass
 _LIST_ENTRIES = 2**22  # held at a time where min_points is beyond _MOST_LISTED
 
 
@@ -34,6 +35,7 @@ class ProductIndex:
         self._scale = scale_for(tree.extent)
         self._side = 1024 if p >= 128 and n > 2**14 else 512
         self._blocks = [slice(at, at + self._side) for at in range(0, n, self._side)]
+        self._own = _unfilled(np.zeros(n), 0)
 
     def arrange(self, queries: Floats, workers: Workers) -> Indices:
         return build_tree(queries, workers).order
@@ -54,10 +56,17 @@ class ProductIndex:
 
         with one_blas_thread():
             if queries is self.points and k <= _MOST_LISTED:
-                record(slice(None), self._sweep_pairs(points, k, workers))
+                record(slice(None), self._own_lists(k, workers))
             else:
                 workers.chunks(search, len(queries), self._batch(len(queries), k))
         return near
+
+    def nearest(self, queries: Floats, k: int, workers: Workers) -> Nearest:
+        if queries is self.points:
+            distance, point = self._own_lists(k, workers)
+        else:
+            _, distance, point = self.neighbors(queries, k, workers)
+        return Nearest(distance[:, :k].copy(), self.rank[point[:, :k]])
 
     def cheapest(self, queries: Floats, core: Floats, workers: Workers) -> Cheapest:
         points = self._all(core, np.zeros(len(core), np.int32))
@@ -81,6 +90,16 @@ class ProductIndex:
             else:
                 forest.join_all(unresolved, search)
         return forest.edges
+
+    def _own_lists(self, k: int, workers: Workers) -> Lists:
+        """Return every point's nearest, ``k`` or more of them."""
+        own, n = self._own, len(self.points)
+        if own.point.shape[1] < k:
+            points = self._all(np.zeros(n), np.zeros(n, np.int32))
+            with one_blas_thread():
+                own = self._sweep_pairs(points, max(k, min(_KEPT, n)), workers)
+            self._own = Lists(own.cost[:, :_KEPT].copy(), own.point[:, :_KEPT].copy())
+        return own
 
     def _all(self, core: Floats, component: Ints) -> Block:
         return Block(self.points, np.arange(len(core), dtype=np.int32), core, component)

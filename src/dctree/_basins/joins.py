@@ -1,0 +1,34 @@
+"""Walks along the joins: pairs of touching basins that span them all."""
+
+import numpy as np
+
+from dctree._arrays import Ints
+from dctree._runtime.jit import linear
+from dctree._runtime.union_find import find, roots
+
+
+def cut(joins: Ints, k: int) -> Ints:
+    """Return each basin's group once the last ``k`` - 1 joins are cut."""
+    return _parts(np.full(len(joins) + 1, -1, np.int32), joins[: len(joins) + 1 - k])
+
+
+def spread(labels: Ints, joins: Ints) -> Ints:
+    """Spread the labels of some basins along ``joins`` in order, never over another label."""
+    return labels[_parts(labels, joins)]
+
+
+def _parts(labels: Ints, joins: Ints) -> Ints:
+    link = np.full(len(labels), -1, np.int32)
+    _join_unlabelled(labels, joins, link)
+    return roots(link)
+
+
+@linear
+def _join_unlabelled(labels: Ints, joins: Ints, link: Ints) -> None:
+    """Join each pair unless both have a label. The root of a set is the basin with its label."""
+    for pair in range(len(joins)):
+        a, b = find(link, joins[pair, 0]), find(link, joins[pair, 1])
+        if labels[a] < 0:
+            link[a] = b
+        elif labels[b] < 0:
+            link[b] = a

@@ -1,0 +1,161 @@
+"""The order in which basins merge, and the border and the sides of each merge."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dctree._arrays import Floats, Ints
+from dctree._basins.borders import Borders, gathered, spacing
+from dctree._basins.points import Points
+from dctree._runtime.jit import helper, linear
+from dctree._runtime.sorting import argsort, sort_keys
+from dctree._runtime.union_find import roots
+from dctree._runtime.workers import SERIAL
+
+FEW_DIMENSIONS = 2.8  # up to here the density varies enough to order the merges by itself
+_EAGER = 0.3  # the share of the regions that merge in one round; less changes little
+
+
+class Regions(NamedTuple):
+    """Sums over the points of each region: first the basins, and then one for each merge."""
+
+    points: Floats
+    rows: Floats
+    flux: Floats  # 1 / spacing**2
+    growth: Floats
+    scatter: Floats
+    width: Floats  # the links across the borders within it
+
+
+class Merges(NamedTuple):
+    """A binary tree over the basins, in the order of merging."""
+
+    joins: Ints  # (merges, 2) two basins that touch across the border
+    sides: Ints  # (merges, 2) regions
+    links: Floats  # across the border
+    length: Floats  # of a typical one; with none, the height at which the tree joins the sides
+    regions: Regions
+    listed: int  # the links of each point
+    dimension: float
+
+
+class _Forest(NamedTuple):
+    """Disjoint sets of basins that remember when they were joined, as no path is shortened."""
+
+    above: Ints  # -1 at a root
+    when: Ints  # the merge that put a basin below another
+    size: Ints
+    region: Ints  # of each root
+    joins: Ints
+    sides: Ints
+    taken: Ints  # each merge's place among the pairs that were offered
+
+
+def merge(points: Points, basin: Ints, borders: Borders, chain: Ints, gaps: Floats) -> Merges:
+    """Merge all basins. ``chain`` is the basin in each slot, and ``gaps`` the heights between."""
+    count = int(basin.max()) + 1
+    values = (
+        np.ones(len(basin)),
+        points.weight,
+        spacing(points) ** -2,
+        points.growth,
+        points.scatter,
+    )
+    regions = Regions(*np.zeros((6, 2 * count - 1)))
+    for column, value in zip(regions, values, strict=False):
+        column[:count] = np.bincount(basin, value)
+    forest = _forest(count)
+    if points.dimension <= FEW_DIMENSIONS:  # single linkage, as in the tree itself
+        order = argsort(sort_keys(1 / borders.strongest), SERIAL)[0]
+        done = _join(forest, borders.a[order], borders.b[order], 0)
+    else:
+        done = _join_by_flux(forest, borders, regions.rows[:count])
+
+    length = np.zeros(count - 1)
+    if done < count - 1:  # the tree joins the parts that no link does
+        part = roots(forest.above)[chain]
+        apart = np.flatnonzero(part[1:] != part[:-1])
+        apart = apart[np.argsort(gaps[apart], kind="stable")]
+        _join(forest, chain[apart], chain[apart + 1], done)
+        length[done:] = gaps[apart[forest.taken[done:]]]
+
+    links, flux = np.zeros((2, count - 1))
+    _sum_up(forest, borders, links, flux, regions)
+    length[:done] = np.sqrt(links[:done] / flux[:done])
+    listed = points.length.shape[1]
+    return Merges(forest.joins, forest.sides, links, length, regions, listed, points.dimension)
+
+
+def _join_by_flux(forest: _Forest, borders: Borders, rows: Floats) -> int:
+    """Merge in rounds: those regions first that have the most flux into a larger one, per row."""
+    # So that the first border of two regions is their strongest.
+    borders, done = borders.take(np.argsort(-borders.flux, kind="stable")), 0
+    while True:
+        root = roots(forest.above)
+        borders = borders.take(np.flatnonzero(root[borders.a] != root[borders.b]))
+        if not len(borders.a):
+            return done
+        between, first = gathered(borders._replace(a=root[borders.a], b=root[borders.b]))
+        size = np.bincount(root, rows)
+        lesser = np.where(size[between.a] <= size[between.b], between.a, between.b)
+        falling = np.argsort(-between.flux / size[lesser], kind="stable")
+        best = falling[np.sort(np.unique(lesser[falling], return_index=True)[1])]
+        chosen = first[best[: max(int(_EAGER * (len(rows) - done)), 1)]]
+        done = _join(forest, borders.a[chosen], borders.b[chosen], done)
+
+
+def _forest(count: int) -> _Forest:
+    own, (joins, sides) = np.arange(count, dtype=np.int32), np.empty((2, count - 1, 2), np.int32)
+    never = np.full(count, count, np.int32)
+    return _Forest(
+        np.full_like(own, -1), never, np.ones_like(own), own, joins, sides, own[1:].copy()
+    )
+
+
+@linear
+def _join(forest: _Forest, a: Ints, b: Ints, done: int) -> int:
+    """Kruskal's algorithm: join the pairs that are still apart, and count the merges so far."""
+    for pair in range(len(a)):
+        small, large = _root(forest, a[pair]), _root(forest, b[pair])
+        if small != large:
+            if forest.size[small] > forest.size[large]:
+                small, large = large, small
+            forest.joins[done, 0], forest.joins[done, 1] = a[pair], b[pair]
+            forest.taken[done] = pair
+            forest.sides[done, 0], forest.sides[done, 1] = (
+                forest.region[small],
+                forest.region[large],
+            )
+            forest.above[small], forest.when[small] = large, done
+            forest.size[large] += forest.size[small]
+            forest.region[large] = len(forest.above) + done
+            done += 1
+    return done
+
+
+@helper
+def _root(forest: _Forest, basin: int) -> int:
+    while forest.above[basin] >= 0:
+        basin = forest.above[basin]
+    return basin
+
+
+@linear
+def _sum_up(
+    forest: _Forest, borders: Borders, links: Floats, flux: Floats, regions: Regions
+) -> None:
+    """Add each border to the merge that closes it, and each merge's sides to its region."""
+    for pair in range(len(borders.a)):
+        a, b, closing = borders.a[pair], borders.b[pair], 0
+        while a != b:
+            if forest.when[a] > forest.when[b]:
+                a, b = b, a
+            a, closing = forest.above[a], forest.when[a]
+        links[closing] += borders.links[pair]
+        flux[closing] += borders.flux[pair]
+    for done in range(len(links)):
+        a, b, both = forest.sides[done, 0], forest.sides[done, 1], len(forest.above) + done
+        for column in regions.points, regions.rows, regions.flux, regions.growth, regions.scatter:
+            column[both] = column[a] + column[b]
+        inside = regions.width[a] * regions.points[a] + regions.width[b] * regions.points[b]
+        regions.width[both] = max(links[done], inside / regions.points[both])

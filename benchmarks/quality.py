@@ -12,6 +12,8 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from genieclust import Genie
+from hdbscan import HDBSCAN
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
@@ -70,38 +72,20 @@ def given_k(group, X, k):
 
 def methods():
     """Return each method as a function of the group, the rows and the true k."""
-    from evoc import EVoC
-    from genieclust import Genie
-    from hdbscan import HDBSCAN
-    from umap import UMAP
-
-    def umap(group, X, k):
-        reduced = UMAP(n_components=5, metric=options(group)["metric"], random_state=0)
-        return HDBSCAN(10).fit_predict(reduced.fit_transform(X))
-
-    def wide(method):
-        return lambda group, X, k: (
-            method(group, X, k) if group in ("tables", "embeddings") else None
-        )
-
     return {
         "`df.dc.cluster()`": default,
         "`hdbscan(n_clusters=k)`": given_k,
         "hdbscan, defaults": lambda group, X, k: HDBSCAN().fit_predict(X),
         "k-means, given k": lambda group, X, k: KMeans(k, n_init=10, random_state=0).fit_predict(X),
         "Genie, given k": lambda group, X, k: Genie(k).fit_predict(X),
-        "EVoC, defaults": wide(
-            lambda group, X, k: EVoC(random_state=0).fit_predict(X.astype("f4"))
-        ),
-        "UMAP to 5 columns, then hdbscan at size 10": wide(umap),
     }
 
 
 def report(title, method, sets):
     found = ((group, y, method(group, X, len(set(y[0]) - {0}))) for group, X, y in sets)
-    scores = [(group, np.nan if it is None else score(y, it)) for group, y, it in found]
+    scores = [(group, score(y, it)) for group, y, it in found]
     means = pd.DataFrame(scores).groupby(0)[1].mean()[groups(sets)]
-    print("|", title, "|", *(f"{mean:.2f} |".replace("nan ", "") for mean in means), flush=True)
+    print("|", title, "|", *(f"{mean:.2f} |" for mean in means), flush=True)
 
 
 def groups(sets):

@@ -101,6 +101,25 @@ def test_there_are_just_k_clusters_and_few_rows_in_none(shape, k):
     assert (found.labels >= 0).mean() > 0.85
 
 
+def test_equal_rows_never_part_for_k():
+    assert DCTree([0] * 500 + [1] * 4).hdbscan(n_clusters=2).labels.tolist() == [0] * 500 + [1] * 4
+    found = DCTree(rows := [1, 1, 2, 0, 0, 0]).hdbscan(n_clusters=3)
+    assert found.labels.tolist() == found.predict(rows).tolist() == [1, 1, 2, 0, 0, 0]
+    with pytest.raises(ValueError, match="only 3 distinct rows"):
+        found.tree.hdbscan(n_clusters=4)
+
+
+def test_more_clusters_than_basins_still_have_a_useful_size():
+    assert DCTree(blobs([(0, 0)], 30)).hdbscan(n_clusters=3).summary()["size"].min() > 2
+    assert DCTree(X).hdbscan(n_clusters=200).summary()["size"].median() > 2
+
+
+@pytest.mark.parametrize("values", [[0, 1, 2], range(1, 6), range(100)])
+def test_a_far_code_among_whole_numbers_is_a_cluster_of_its_own(values):
+    labels = DCTree(np.repeat([*values, -999], 100)).hdbscan().labels
+    assert labels.tolist() == [0] * (100 * len(values)) + [1] * 100
+
+
 def test_k_goes_to_groups_and_not_to_outliers():
     found = TREE.hdbscan(n_clusters=2)
     assert adjusted_rand_score(TRUTH // 2, found.labels[:-1]) > 0.99

@@ -126,9 +126,12 @@ export function preview(before: Clustering, edit: Edit, tree: Tree, about: About
 
 /** The labels of the points in clusters that stay, so that their fringes do not blink. */
 function rejoined({ clusters, joined }: Clustering, after: Cluster[]): Numbers | null {
+  if (!joined) return null;
   const labels = new Map(after.map(({ id }, label) => [id, label + 1]));
   const renumber = [0, ...clusters.map(({ id }) => labels.get(id) ?? 0)];
-  return joined && new Uint32Array(joined).map((label) => renumber[label]);
+  const moved = new Uint32Array(joined.length);
+  for (let i = 0; i < moved.length; i++) moved[i] = renumber[joined[i]];
+  return moved;
 }
 
 /** A cluster of the rows that a branch holds at a height. */

@@ -33,23 +33,26 @@ def find_basins(
     gaps: Floats,
     floor: float,
     smallest: int,
+    finest: bool,
     workers: Workers,
 ) -> Basins:
     """Find the basins and the default groups, none of fewer than ``smallest`` rows.
 
     ``point`` numbers the point in each slot, and ``gaps`` has the heights between slots. ``length``
-    and ``neighbor`` list each point's nearest others; ``length`` is overwritten.
+    and ``neighbor`` list each point's nearest others; ``length`` is overwritten. For the ``finest``
+    basins no point climbs and none is an outlier, so that any number of clusters can be had.
     """
     weight = np.bincount(point).astype(np.float64)
     slot = np.empty(len(weight), np.int32)
     slot[point[::-1]] = np.arange(len(point) - 1, -1, -1, dtype=np.int32)
     if _are_categories(length, weight, floor, smallest):
-        return _categories(point, slot, weight >= min(smallest, weight.max()), floor)
+        return _categories(point, slot, (weight >= min(smallest, weight.max())) | finest, floor)
 
     farthest = length[:: len(length) // 1000 + 1, -1]
     unit = float(np.median(farthest[farthest > 0])) if farthest.any() else floor
     points = measure(length, neighbor, weight, unit, workers)
-    basin, peak = climb(points, workers)
+    own = np.arange(len(weight))
+    basin, peak = (own.astype(np.int32), own) if finest else climb(points, workers)
     merges = merge(
         points, basin, borders(points, basin, workers), basin[point], in_unit(gaps, unit)
     )
@@ -58,7 +61,7 @@ def find_basins(
     basin = _voted(points, basin, group, workers)
     basin[peak] = np.arange(len(peak))
     fence = _fences(points, group[basin], _distances_apart(merges, group))
-    basin[(points.radius > fence) & (weight < smallest)] = -1
+    basin[(points.radius > fence) & (weight < smallest) & (not finest)] = -1
     listed = length.shape[1]
     return Basins(basin[point], fence[point] * unit, slot[peak], group, joins, listed)
 

@@ -65,11 +65,12 @@ def merge(points: Points, basin: Ints, borders: Borders, chain: Ints, gaps: Floa
     for column, value in zip(regions, values, strict=False):
         column[:count] = np.bincount(basin, value)
     forest = _forest(count)
-    if points.dimension <= FEW_DIMENSIONS:  # single linkage, as in the tree itself
+    # Single linkage, as in the tree itself. Among lone points it would only peel them off.
+    if points.dimension <= FEW_DIMENSIONS and count < len(basin):
         order = argsort(sort_keys(1 / borders.strongest), SERIAL)[0]
         done = _join(forest, borders.a[order], borders.b[order], 0)
     else:
-        done = _join_by_flux(forest, borders, regions.rows[:count])
+        done = _join_by_flux(forest, borders, regions.rows[:count], count == len(basin))
 
     length = np.zeros(count - 1)
     if done < count - 1:  # the tree joins the parts that no link does
@@ -86,8 +87,11 @@ def merge(points: Points, basin: Ints, borders: Borders, chain: Ints, gaps: Floa
     return Merges(forest.joins, forest.sides, links, length, regions, listed, points.dimension)
 
 
-def _join_by_flux(forest: _Forest, borders: Borders, rows: Floats) -> int:
-    """Merge in rounds: those regions first that have the most flux into a larger one, per row."""
+def _join_by_flux(forest: _Forest, borders: Borders, rows: Floats, evenly: bool) -> int:
+    """Merge in rounds: those regions first that have the most flux into a larger one, per row.
+
+    With ``evenly`` it is per pair of rows, or the first region of lone points would take all.
+    """
     # So that the first border of two regions is their strongest.
     borders, done = borders.take(np.argsort(-borders.flux, kind="stable")), 0
     while True:
@@ -98,7 +102,8 @@ def _join_by_flux(forest: _Forest, borders: Borders, rows: Floats) -> int:
         between, first = gathered(borders._replace(a=root[borders.a], b=root[borders.b]))
         size = np.bincount(root, rows)
         lesser = np.where(size[between.a] <= size[between.b], between.a, between.b)
-        falling = np.argsort(-between.flux / size[lesser], kind="stable")
+        per = size[between.a] * size[between.b] if evenly else size[lesser]
+        falling = np.argsort(-between.flux / per, kind="stable")
         best = falling[np.sort(np.unique(lesser[falling], return_index=True)[1])]
         chosen = first[best[: max(int(_EAGER * (len(rows) - done)), 1)]]
         done = _join(forest, borders.a[chosen], borders.b[chosen], done)

@@ -101,5 +101,9 @@ def climb(points: Points, workers: Workers) -> tuple[Ints, Longs]:
             best[open_] = np.where((gain > 0) | (gain == 0) & (other < held), other, held)
 
     workers.chunks(some, len(weight), 8 * CHUNK)
+    # A heap far from all else, such as a code for a missing value, is a basin of its own.
+    heaps = np.flatnonzero(weight > 1)
+    far = heaps[length[heaps, 0] > _APART * points.radius[neighbor[heaps, 0]]]
+    above[far] = far
     is_peak = above == np.arange(len(above), dtype=np.int32)
     return (np.cumsum(is_peak, dtype=np.int32) - 1)[roots(above)], np.flatnonzero(is_peak)

@@ -52,6 +52,17 @@ class DistanceModel(Model):
     @cached_property
     def basins(self) -> Basins:
         """The groups of the neighbour graph, on which the default and the fringe rest."""
+        return self._find_basins(finest=False)
+
+    def basins_for(self, k: int) -> Basins:
+        """Return the basins for ``k`` clusters: one for each point if the usual are too few."""
+        return self.basins if k <= len(self.basins.peak) else self._finest_basins
+
+    @cached_property
+    def _finest_basins(self) -> Basins:
+        return self._find_basins(finest=True)
+
+    def _find_basins(self, finest: bool) -> Basins:
         lengths, (point, ranks) = self.table.metric.lengths, self._points()
         gaps, floor = lengths(self.distances.gaps), lengths(np.array(self.levels.floor))
         with self.workers() as workers:
@@ -60,7 +71,7 @@ class DistanceModel(Model):
             distance, neighbor = self.cloud.neighbors_among(ranks, listed_for(len(ranks)), workers)
             smallest = max(self.cloud.min_points, 2)
             return find_basins(
-                point, lengths(distance), neighbor, gaps, float(floor), smallest, workers
+                point, lengths(distance), neighbor, gaps, float(floor), smallest, finest, workers
             )
 
     def _points(self) -> tuple[Ints, Ints]:

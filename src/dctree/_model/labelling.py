@@ -67,7 +67,7 @@ def label_rows(model: Model, selection: Selection) -> Labelling:
     if rule.border and rule.height is not None:
         _add_borders(model, unfilled, rule.height)
     if rule.fringe:
-        basins = need_distances(model, "fringe").basins
+        basins = need_distances(model, "fringe").basins_for(len(nodes))
         unfilled = with_fringe(basins, unfilled, everywhere=rule.fringe == "all")
     labels = _filled(model, unfilled) if rule.filled else unfilled
     sizes = np.bincount(labels + 1, minlength=len(nodes) + 1)[1:]

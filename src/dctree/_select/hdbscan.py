@@ -35,12 +35,13 @@ def hdbscan(
 
 
 def k_clusters(model: DistanceModel, k: int) -> Selection:
-    """Select ``k`` groups of basins or, where the basins are too few, the k-median's nodes."""
-    k, basins = part_count("n_clusters", k, len(model.rows)), model.basins
-    if k <= len(basins.peak):
-        nodes = nodes_of(model.hierarchy, basins, cut(basins.joins, k))
-    else:
-        nodes = model.medians.nodes(k)
+    """Select ``k`` groups of basins, which share every row but the outliers."""
+    basins = model.basins_for(k := part_count("n_clusters", k, len(model.rows)))
+    if k > len(basins.peak):
+        raise ValueError(
+            f"n_clusters is {k:,}, but the tree has only {len(basins.peak):,} distinct rows."
+        )
+    nodes = nodes_of(model.hierarchy, basins, cut(basins.joins, k))
     recipe = Recipe.of("hdbscan", n_clusters=k)
     return Selection(nodes, Rule(fringe="all"), _size_showing(model, nodes), recipe)
 

@@ -100,7 +100,9 @@ class DistanceKind(Kind):
         if not self.log_heights:
             return 0.0, 1.0
         bottom = max(lowest, self._model.levels.floor / 2)
-        return bottom, self._top * max(1.05, (self._top / bottom) ** 0.05)
+        return bottom, min(
+            self._top * max(1.05, self._top**0.05 / bottom**0.05), sys.float_info.max / 2
+        )
 
     def cut(self, height: float, min_size: int) -> Selection:
         return cuts.cut(self._model, number("eps", height), min_size)

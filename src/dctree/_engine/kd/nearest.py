@@ -105,8 +105,10 @@ def nearest_kernel(
             for hit in range(found):
                 point = packet.hits[hit]
                 cost = distance(kd, packet, point)
-                if rows <= k or bits(cost < load(lists.distance, k - 1, 0)):
-                    _insert(lists, cost, kd.tree.order[point] if ranked else point, ranked)
+                if ranked:  # apart, so that each loop of insertions compiles with no test in it
+                    _insert(lists, cost, kd.tree.order[point], True)
+                elif rows <= k or bits(cost < load(lists.distance, k - 1, 0)):
+                    _insert(lists, cost, point, False)
                 if rows > k:
                     store(log.distance, logged, 0, cost)
                     log.weight[logged] = weight[point]

@@ -208,6 +208,7 @@ def default():
         made("embeddings", 10_000, 384),
         *real(),
     ]:
+        DCTree(X, progress=False).hdbscan()  # each path compiles once
         (built,) = race(partial(DCTree, X, progress=False))
         runs = [race(DCTree(X, progress=False).hdbscan, repeats=1)[0] for _ in range(3)]
         yield Row(case, min(run.seconds for run in runs), "the build", built.seconds)

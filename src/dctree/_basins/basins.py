@@ -58,8 +58,9 @@ def find_basins(
     )
     group, joins = find_groups(merges, smallest)
 
-    basin = _voted(points, basin, group, workers)
-    basin[peak] = np.arange(len(peak))
+    if not finest:
+        basin = _voted(points, basin, group, workers)
+        basin[peak] = np.arange(len(peak))  # a peak stays in its own basin
     fence = _fences(points, group[basin], _distances_apart(merges, group))
     basin[(points.radius > fence) & (weight < smallest) & (not finest)] = -1
     listed = length.shape[1]
@@ -107,7 +108,7 @@ def _fences(points: Points, group: Ints, apart: Floats) -> Floats:
 
 def _are_categories(length: Floats, weight: Floats, floor: float, smallest: int) -> bool:
     """Tell whether the points are unrelated values that recur, and no sample of a density."""
-    if len(weight) == 1 or np.median(weight) < max(smallest, 2):
+    if len(weight) == 1 or np.median(weight) < smallest:
         return len(weight) == 1
     shortest = length.min()
     if length.max() <= shortest * TIE:

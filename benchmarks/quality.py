@@ -1,13 +1,12 @@
 """Scores the default clustering beside its peers, and prints the table of docs/default.md.
 
-python benchmarks/quality.py SETS.npz [--sweep]
+python benchmarks/quality.py SETS.npz
 
 The file has ``group/name/X`` and ``group/name/y`` for each labelled set. ``y`` has a line for
-each reference labelling, in which 0 is noise. With ``--sweep`` each fitted constant is moved
-both ways in place of the peers, and generated tables are scored too.
+each reference labelling, in which 0 is noise.
 """
 
-import argparse
+import sys
 import warnings
 
 import numpy as np
@@ -17,8 +16,7 @@ from hdbscan import HDBSCAN
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
-import battery
-from dctree._basins import evidence
+import dctree  # noqa: F401
 
 
 def labelled(path):
@@ -32,20 +30,6 @@ def labelled(path):
                     y[0], np.random.default_rng(topics).permutation(y.max())[:topics] + 1
                 )
                 yield group, X[kept], y[:, kept].astype(int)
-
-
-def generated():
-    """Yield the generated families, and blobs of which the one right cluster is all rows."""
-    for family in battery.FAMILIES.values():
-        X, y = battery.draw(family, 0)
-        yield "generated", X, y[None] + 1
-    for seed in range(40):
-        r = np.random.default_rng(seed)
-        for group, X in (
-            ("round blobs", r.normal(size=(1000, 1 + seed % 10))),
-            ("long blobs", r.normal(size=(2000, 2)) * [(5, 10, 20, 30)[seed % 4], 1]),
-        ):
-            yield group, X, np.ones((1, len(X)), int)
 
 
 def score(truths, labels):
@@ -82,39 +66,26 @@ def methods():
 
 
 def report(title, method, sets):
+    print("|", title, "|", *(f"{mean:.2f} |" for mean in means(method, sets)), flush=True)
+
+
+def means(method, sets):
     found = ((group, y, method(group, X, len(set(y[0]) - {0}))) for group, X, y in sets)
     scores = [(group, score(y, it)) for group, y, it in found]
-    means = pd.DataFrame(scores).groupby(0)[1].mean()[groups(sets)]
-    print("|", title, "|", *(f"{mean:.2f} |" for mean in means), flush=True)
+    return pd.DataFrame(scores).groupby(0)[1].mean()[groups(sets)]
 
 
 def groups(sets):
     return list(dict.fromkeys(group for group, *_ in sets))
 
 
-def moved(fitted):
-    """Yield the constants as they are, and then with each a quarter lower and higher."""
-    yield "as fitted", fitted
-    for name, value in fitted._asdict().items():
-        for factor in 0.75, 1.25:
-            yield (
-                f"{name} x {factor}",
-                fitted._replace(**{name: np.multiply(value, factor).tolist()}),
-            )
+def header(sets):
+    print("| |", " | ".join(groups(sets)), "|\n|---" + "|--:" * len(groups(sets)) + "|")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets")
-    parser.add_argument("--sweep", action="store_true")
-    arguments = parser.parse_args()
     warnings.simplefilter("ignore")
-    sets = [*labelled(arguments.sets), *(generated() if arguments.sweep else ())]
-    print("| |", " | ".join(groups(sets)), "|\n|---" + "|--:" * len(groups(sets)) + "|")
-    if arguments.sweep:
-        for title, constants in moved(evidence.FITTED):
-            evidence.FITTED = constants
-            report(title, default, sets)
-    else:
-        for title, method in methods().items():
-            report(title, method, sets)
+    sets = list(labelled(sys.argv[1]))
+    header(sets)
+    for title, method in methods().items():
+        report(title, method, sets)

@@ -22,6 +22,11 @@ def inverse(order: Indices, size: int | None = None) -> Ints:
     return places
 
 
+def totals(group: Indices, values: Floats | None, groups: int = 0) -> Floats:
+    """Return the sum of ``values`` in each group, or for ``None`` how many it has."""
+    return np.bincount(group, values, groups).astype(np.float64, copy=False)
+
+
 def without_repeats(rising: NDArray[N]) -> NDArray[N]:
     """Return the distinct values of a sorted array. ``np.unique`` is several times slower."""
     first = np.ones(len(rising), bool)

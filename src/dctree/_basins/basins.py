@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dctree._arrays import Floats, Ints, Mask
+from dctree._arrays import Floats, Ints, Mask, totals
 from dctree._basins.borders import borders
 from dctree._basins.evidence import find_groups
-from dctree._basins.merges import Merges, merge
-from dctree._basins.points import CHUNK, TIE, Points, climb, in_unit, measure
+from dctree._basins.merges import Chain, Merges, merge
+from dctree._basins.needles import without_needle_cuts
+from dctree._basins.points import CHUNK, TIE, Points, climb, measure
+from dctree._hierarchy.floor import GAP
 from dctree._runtime.workers import Workers
 
 _FENCE = 3.0  # Tukey's "far out", in interquartile ranges of the log radius
@@ -26,58 +28,64 @@ class Basins(NamedTuple):
     listed: int  # the neighbours that a radius was taken from
 
 
+class Neighborhood(NamedTuple):
+    """The distinct points of a table and their nearest others."""
+
+    point: Ints  # in each slot
+    length: Floats  # (listed, points) rising; it is overwritten
+    neighbor: Ints  # (listed, points)
+    gaps: Floats  # the heights between slots
+    coordinates: Floats | None  # of each point, where the metric has directions
+
+
 def find_basins(
-    point: Ints,
-    length: Floats,
-    neighbor: Ints,
-    gaps: Floats,
-    floor: float,
-    smallest: int,
-    finest: bool,
-    workers: Workers,
+    graph: Neighborhood, floor: float, smallest: int, finest: bool, workers: Workers
 ) -> Basins:
     """Find the basins and the default groups, none of fewer than ``smallest`` rows.
 
-    ``point`` numbers the point in each slot, and ``gaps`` has the heights between slots. ``length``
-    and ``neighbor`` list each point's nearest others; ``length`` is overwritten. For the ``finest``
-    basins no point climbs and none is an outlier, so that any number of clusters can be had.
+    For the ``finest`` basins no point climbs and none is an outlier, so that any number of clusters
+    can be had.
     """
-    weight = np.bincount(point).astype(np.float64)
+    point, length, neighbor, gaps, coordinates = graph
+    weight = totals(point, None)
     slot = np.empty(len(weight), np.int32)
     slot[point[::-1]] = np.arange(len(point) - 1, -1, -1, dtype=np.int32)
     if _are_categories(length, weight, floor, smallest):
         return _categories(point, slot, (weight >= min(smallest, weight.max())) | finest, floor)
 
-    farthest = length[:: len(length) // 1000 + 1, -1]
+    farthest = length[-1, :: len(weight) // 1000 + 1]
     unit = float(np.median(farthest[farthest > 0])) if farthest.any() else floor
     points = measure(length, neighbor, weight, unit, workers)
     own = np.arange(len(weight))
     basin, peak = (own.astype(np.int32), own) if finest else climb(points, workers)
     merges = merge(
-        points, basin, borders(points, basin, workers), basin[point], in_unit(gaps, unit)
+        points, basin, borders(points, basin, workers), Chain(point, gaps, unit), workers
     )
     group, joins = find_groups(merges, smallest)
 
     if not finest:
+        if coordinates is not None:
+            group = without_needle_cuts(group, merges, basin, weight, coordinates)
         basin = _voted(points, basin, group, workers)
         basin[peak] = np.arange(len(peak))  # a peak stays in its own basin
     fence = _fences(points, group[basin], _distances_apart(merges, group))
     basin[(points.radius > fence) & (weight < smallest) & (not finest)] = -1
-    listed = length.shape[1]
-    return Basins(basin[point], fence[point] * unit, slot[peak], group, joins, listed)
+    listed = len(length)
+    by_slot = workers.take(basin, point), workers.take(fence * unit, point)
+    return Basins(*by_slot, slot[peak], group, joins, listed)
 
 
 def _voted(points: Points, basin: Ints, group: Ints, workers: Workers) -> Ints:
     """Move each lone row whose neighbours are mostly in one other group to a basin of theirs."""
-    own, moved, listed = group[basin], basin.copy(), points.neighbor.shape[1]
+    own, moved, listed = group[basin], basin.copy(), len(points.neighbor)
 
     def some(at: slice) -> None:
-        against = np.count_nonzero(own.take(points.neighbor[at]) != own[at, None], axis=1)
+        against = (own.take(points.neighbor[:, at]) != own[at]).sum(axis=0, dtype=np.uint8)
         rows = at.start + np.flatnonzero((2 * against > listed + 1) & (points.weight[at] == 1))
-        votes = own[points.neighbor[rows]]
-        wins = votes == np.sort(votes, axis=1)[:, listed // 2, None]  # a majority holds the middle
-        voter = points.neighbor[rows, wins.argmax(axis=1)]
-        moved[rows] = basin[np.where(2 * wins.sum(axis=1) > listed + 1, voter, rows)]
+        votes = own[points.neighbor[:, rows]]
+        wins = votes == np.sort(votes, axis=0)[listed // 2]  # a majority holds the middle
+        voter = points.neighbor[wins.argmax(axis=0), rows]
+        moved[rows] = basin[np.where(2 * wins.sum(axis=0) > listed + 1, voter, rows)]
 
     if group.any():
         workers.chunks(some, len(basin), CHUNK)
@@ -114,7 +122,7 @@ def _are_categories(length: Floats, weight: Floats, floor: float, smallest: int)
     if length.max() <= shortest * TIE:
         return True  # all are equally far apart, as one-hot rows are
     on_lattice = np.count_nonzero(length <= shortest * TIE) > 2
-    return bool(not on_lattice and shortest > 32 * floor)
+    return bool(not on_lattice and shortest > GAP * floor)
 
 
 def _categories(point: Ints, slot: Ints, common: Mask, floor: float) -> Basins:

@@ -15,7 +15,7 @@ from dctree._runtime.jit import linear
 
 
 class Fitted(NamedTuple):
-    """``benchmarks/quality.py --sweep`` shows what moving each of these does."""
+    """``benchmarks/fit.py`` fits these, and shows what moving each does."""
 
     denser: float = 0.45  # the say of the denser side in how deep a valley is
     narrow: float = 0.12  # of a border's being narrower than those within its sides

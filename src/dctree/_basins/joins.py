@@ -9,7 +9,12 @@ from dctree._runtime.union_find import find, roots
 
 def cut(joins: Ints, k: int) -> Ints:
     """Return each basin's group once the last ``k`` - 1 joins are cut."""
-    return _parts(np.full(len(joins) + 1, -1, np.int32), joins[: len(joins) + 1 - k])
+    return parts(len(joins) + 1, joins[: len(joins) + 1 - k])
+
+
+def parts(count: int, pairs: Ints) -> Ints:
+    """Return one member of each thing's part, where ``pairs`` join ``count`` things in no cycle."""
+    return _parts(np.full(count, -1, np.int32), pairs)
 
 
 def spread(labels: Ints, joins: Ints) -> Ints:

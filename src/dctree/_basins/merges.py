@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dctree._arrays import Floats, Ints
+from dctree._arrays import Floats, Indices, Ints, Longs, totals
 from dctree._basins.borders import Borders, gathered, spacing
-from dctree._basins.points import Points
+from dctree._basins.points import Points, in_unit
 from dctree._runtime.jit import helper, linear
 from dctree._runtime.sorting import argsort, sort_keys
 from dctree._runtime.union_find import roots
-from dctree._runtime.workers import SERIAL
+from dctree._runtime.workers import SERIAL, Workers
 
 FEW_DIMENSIONS = 2.8  # up to here the density varies enough to order the merges by itself
 _EAGER = 0.3  # the share of the regions that merge in one round; less changes little
@@ -51,39 +51,46 @@ class _Forest(NamedTuple):
     taken: Ints  # each merge's place among the pairs that were offered
 
 
-def merge(points: Points, basin: Ints, borders: Borders, chain: Ints, gaps: Floats) -> Merges:
-    """Merge all basins. ``chain`` is the basin in each slot, and ``gaps`` the heights between."""
-    count = int(basin.max()) + 1
-    values = (
-        np.ones(len(basin)),
-        points.weight,
-        spacing(points) ** -2,
-        points.growth,
-        points.scatter,
-    )
-    regions = Regions(*np.zeros((6, 2 * count - 1)))
-    for column, value in zip(regions, values, strict=False):
-        column[:count] = np.bincount(basin, value)
-    forest = _forest(count)
-    # Single linkage, as in the tree itself. Among lone points it would only peel them off.
-    if points.dimension <= FEW_DIMENSIONS and count < len(basin):
-        order = argsort(sort_keys(1 / borders.strongest), SERIAL)[0]
-        done = _join(forest, borders.a[order], borders.b[order], 0)
-    else:
-        done = _join_by_flux(forest, borders, regions.rows[:count], count == len(basin))
+class Chain(NamedTuple):
+    """The tree's own order, for the parts that no link joins."""
 
+    point: Ints  # in each slot
+    gaps: Floats  # the heights between slots
+    unit: float
+
+
+def merge(points: Points, basin: Ints, borders: Borders, chain: Chain, workers: Workers) -> Merges:
+    """Merge all basins."""
+    count = int(basin.max()) + 1
+    forest, regions = _forest(count), Regions(*np.zeros((6, 2 * count - 1)))
+
+    def sum_basins() -> None:
+        values = None, points.weight, 1 / spacing(points) ** 2, points.growth, points.scatter
+        places = basin.astype(np.intp)
+        for column, value in zip(regions, values, strict=False):
+            column[:count] = totals(places, value)
+
+    def join() -> int:
+        if points.dimension > FEW_DIMENSIONS or count == len(basin):
+            rows = totals(basin, points.weight)
+            return _join_by_flux(forest, borders, rows, count == len(basin))
+        # Single linkage, as in the tree itself. Among lone points it would only peel them off.
+        order = argsort(sort_keys(1 / borders.strongest), SERIAL)[0]
+        return _join(forest, borders.a.take(order), borders.b.take(order), 0)
+
+    done = workers.both(join, sum_basins)[0]
     length = np.zeros(count - 1)
     if done < count - 1:  # the tree joins the parts that no link does
-        part = roots(forest.above)[chain]
+        part = roots(forest.above).take(by_slot := basin.take(chain.point))
         apart = np.flatnonzero(part[1:] != part[:-1])
-        apart = apart[np.argsort(gaps[apart], kind="stable")]
-        _join(forest, chain[apart], chain[apart + 1], done)
-        length[done:] = gaps[apart[forest.taken[done:]]]
+        apart = apart[np.argsort(chain.gaps[apart], kind="stable")]
+        _join(forest, by_slot[apart], by_slot[apart + 1], done)
+        length[done:] = in_unit(chain.gaps[apart[forest.taken[done:]]], chain.unit)
 
     links, flux = np.zeros((2, count - 1))
     _sum_up(forest, borders, links, flux, regions)
     length[:done] = np.sqrt(links[:done] / flux[:done])
-    listed = points.length.shape[1]
+    listed = len(points.length)
     return Merges(forest.joins, forest.sides, links, length, regions, listed, points.dimension)
 
 
@@ -92,21 +99,31 @@ def _join_by_flux(forest: _Forest, borders: Borders, rows: Floats, evenly: bool)
 
     With ``evenly`` it is per pair of rows, or the first region of lone points would take all.
     """
-    # So that the first border of two regions is their strongest.
-    borders, done = borders.take(np.argsort(-borders.flux, kind="stable")), 0
+    between, done = borders, 0  # and ``ends`` has two basins that touch across each of them
+    ends = np.column_stack([borders.a, borders.b])
     while True:
         root = roots(forest.above)
-        borders = borders.take(np.flatnonzero(root[borders.a] != root[borders.b]))
-        if not len(borders.a):
+        between = between._replace(a=root.take(between.a), b=root.take(between.b))
+        if not len(apart := np.flatnonzero(between.a != between.b)):
             return done
-        between, first = gathered(borders._replace(a=root[borders.a], b=root[borders.b]))
-        size = np.bincount(root, rows)
-        lesser = np.where(size[between.a] <= size[between.b], between.a, between.b)
-        per = size[between.a] * size[between.b] if evenly else size[lesser]
-        falling = np.argsort(-between.flux / per, kind="stable")
-        best = falling[np.sort(np.unique(lesser[falling], return_index=True)[1])]
-        chosen = first[best[: max(int(_EAGER * (len(rows) - done)), 1)]]
-        done = _join(forest, borders.a[chosen], borders.b[chosen], done)
+        flux, (between, pair) = between.strongest[apart], gathered(between.take(apart))
+        ends = ends.take(apart[_greatest(pair, flux)], axis=0)
+        size = totals(root, rows)
+        a, b = size.take(between.a), size.take(between.b)
+        pull = between.flux / (a * b if evenly else np.minimum(a, b))
+        best = _greatest(np.where(a <= b, between.a, between.b), pull)
+        best = best[argsort(sort_keys(-pull[best]), SERIAL)[0]]
+        chosen = ends[best[: max(int(_EAGER * (len(rows) - done)), 1)]]
+        done = _join(forest, chosen[:, 0].copy(), chosen[:, 1].copy(), done)
+
+
+def _greatest(group: Indices, values: Floats) -> Longs:
+    """Return for each group that occurs the first place of its greatest value."""
+    np.maximum.at(most := np.zeros(group.max() + 1), group, values)
+    tops = np.flatnonzero(values == most.take(group))[::-1]
+    first = np.full(len(most), -1)
+    first[group.take(tops)] = tops
+    return first[first >= 0]
 
 
 def _forest(count: int) -> _Forest:

@@ -13,9 +13,8 @@ from dctree._runtime.union_find import roots
 from dctree._runtime.workers import Workers
 
 NEIGHBORS = 12  # fewer leave chance gaps in a line; more cost time and blur small groups
-NEAR = 6  # a point's radius is its mean distance to this many
 TIE = 1.001  # lengths within this factor are equal but for rounding
-CHUNK = 2**13  # points at a time, whose lists stay in the cache
+CHUNK = 2**14  # points at a time, whose lists stay in the cache
 _CLIMB = 3  # a point climbs to one of this many nearest, so that a basin seldom spans a valley
 _APART = 8.0  # neighbours this many times farther than the fourth are another group's
 _DIMENSIONS = 1.0, 25.0  # the range in which a dozen neighbours can tell one
@@ -25,14 +24,12 @@ _RANGE = 2.0**100  # lengths are kept within this factor of the unit, so that su
 class Points(NamedTuple):
     """Lengths are in a unit of the table's own, so that its scale cannot matter."""
 
-    length: Floats  # (points, listed) to the nearest others, rising
-    neighbor: Ints  # (points, listed)
+    length: Floats  # (listed, points) to the nearest others, rising
+    neighbor: Ints  # (listed, points)
     weight: Floats
     radius: Floats
     growth: Floats  # how fast the lengths grow: 1 / dimension on average (Levina and Bickel)
-    scatter: (
-        Floats  # the same from the first and last alone, which is less if rows are evenly spaced
-    )
+    scatter: Floats  # the same from the first and last alone: less if rows are evenly spaced
 
     @property
     def dimension(self) -> float:
@@ -40,9 +37,14 @@ class Points(NamedTuple):
         return float(dimension_of(self.growth.mean()))
 
 
-def listed_for(n: int) -> int:
-    """Return how many neighbours each of ``n`` points lists: in a toy table, just a third."""
-    return max(min(NEIGHBORS, n // 3), 1)
+def listed_for(rows: float) -> int:
+    """Return how many neighbours a point lists: in a toy table, just a third of the rows."""
+    return max(min(NEIGHBORS, int(rows // 3)), 1)
+
+
+def nearer_half(listed: int) -> int:
+    """Return how many of a point's neighbours its radius is the mean distance to."""
+    return (listed + 1) // 2
 
 
 def dimension_of(growth: Floats | np.floating) -> Floats:
@@ -54,10 +56,9 @@ def in_unit(lengths: Floats, unit: float) -> Floats:
         return np.clip(lengths / unit, 1 / _RANGE, _RANGE)
 
 
-def radii(length: Floats) -> Floats:
-    """Return the radius of each point with these rising lengths to its neighbours."""
-    near = length[:, :NEAR]
-    return np.asarray(np.minimum(near.mean(axis=1), _APART * near[:, :4][:, -1]))
+def radii(near: Floats) -> Floats:
+    """Return the radius of each point with these rising lengths to its nearer neighbours."""
+    return np.asarray(np.minimum(near.mean(axis=0), _APART * near[:4][-1]))
 
 
 def measure(
@@ -65,16 +66,15 @@ def measure(
 ) -> Points:
     """Put ``length`` in a ``unit``, in place, and find each point's radius, growth and scatter."""
     points = Points(length, neighbor, weight, *np.empty((3, len(weight))))
-
-    harmonic = max((1 / np.arange(1, length.shape[1])).sum(), 1)
+    harmonic = max((1 / np.arange(1, len(length))).sum(), 1)
 
     def some(at: slice) -> None:
-        length[at] = in_unit(length[at], unit)
-        points.radius[at] = radii(length[at])
+        length[:, at] = scaled = in_unit(length[:, at], unit)
+        points.radius[at] = radii(scaled[: nearer_half(len(scaled))])
         # A near copy, or a far group among the neighbours, must not pass for a dimension of 0.
-        shares = np.maximum(length[at] / length[at, -1:], _APART**-2)
-        points.growth[at] = -np.log(shares.prod(axis=1)) / max(length.shape[1] - 1, 1)
-        points.scatter[at] = -np.log(shares[:, 0]) / harmonic
+        shares = np.maximum(scaled * (1 / scaled[-1]), _APART**-2)
+        points.growth[at] = -np.log(shares.prod(axis=0)) / max(len(length) - 1, 1)
+        points.scatter[at] = -np.log(shares[0]) / harmonic
 
     workers.chunks(some, len(weight), CHUNK)
     return points
@@ -86,24 +86,31 @@ def climb(points: Points, workers: Workers) -> tuple[Ints, Longs]:
     density, above = weight / points.radius, np.arange(len(weight), dtype=np.int32)
 
     def some(at: slice) -> None:
-        best, rows = above[at], np.arange(at.start, at.stop)
-        is_valley = np.zeros(len(best), bool)
-        open_ = np.arange(len(best))
-        for place in range(length.shape[1]):
-            own = rows[open_]
-            if place:  # all that are equally near compete, as on a lattice
-                tied = length[own, place] <= length[own, place - 1] * TIE
-                goes_on = (best[open_] == own) & ~is_valley[open_] & (place < _CLIMB)
-                open_, own = open_[tied | goes_on], own[tied | goes_on]
-            other, held = neighbor[own, place], best[open_]
-            is_valley[open_] |= weight[other] < weight[own]  # a heap passes no lighter one
-            gain = density[other] - density[held]
-            best[open_] = np.where((gain > 0) | (gain == 0) & (other < held), other, held)
+        own = best = above[at].copy()
+        most, is_valley = density[at], np.zeros(len(own), bool)
+        for place in range(len(length)):
+            other = neighbor[place].take(own)
+            theirs, is_valley = (
+                density.take(other),
+                is_valley | (weight.take(other) < weight.take(own)),
+            )
+            wins = (theirs > most) | (theirs == most) & (other < best)
+            above[own] = best = best + wins * (other - best)
+            if place + 1 == len(length):
+                break
+            # All that are equally near compete, as on a lattice. A heap passes no lighter one.
+            goes_on = length[place + 1].take(own) <= length[place].take(own) * TIE
+            goes_on |= (best == own) & ~is_valley & (place + 1 < _CLIMB)
+            if not len(left := np.flatnonzero(goes_on)):
+                break
+            most = np.maximum(most, theirs).take(left)
+            own, best, is_valley = own.take(left), best.take(left), is_valley.take(left)
 
-    workers.chunks(some, len(weight), 8 * CHUNK)
+    workers.chunks(some, len(weight), 2 * CHUNK)
     # A heap far from all else, such as a code for a missing value, is a basin of its own.
     heaps = np.flatnonzero(weight > 1)
-    far = heaps[length[heaps, 0] > _APART * points.radius[neighbor[heaps, 0]]]
+    far = heaps[length[0, heaps] > _APART * points.radius[neighbor[0, heaps]]]
     above[far] = far
     is_peak = above == np.arange(len(above), dtype=np.int32)
-    return (np.cumsum(is_peak, dtype=np.int32) - 1)[roots(above)], np.flatnonzero(is_peak)
+    basin = (np.cumsum(is_peak, dtype=np.int32) - 1).take(roots(above | -is_peak.astype(np.int32)))
+    return basin, np.flatnonzero(is_peak)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dctree._arrays import Floats, Indices, Ints, Mask, inverse
+from dctree._arrays import Floats, Indices, Ints, Longs, Mask, inverse
 from dctree._engine import lists, paths
-from dctree._engine.index import Edges, Index, Nearest
+from dctree._engine.index import RANK_BITS, Edges, Index, Nearest
 from dctree._engine.order import distinct
 from dctree._engine.scan import Scan
 from dctree._engine.space import Space
@@ -130,31 +130,40 @@ class Cloud:
         """Return for each rank the lowest rank of a row that is equal to it."""
         return np.repeat(self._first, self._weight)
 
+    def coordinates(self, ranks: Ints) -> Floats | None:
+        """Return where some rising first copies lie, if the space has directions."""
+        return None if self.space.norm is None else self._among(ranks)
+
+    def _among(self, ranks: Ints) -> Floats:
+        is_all = len(ranks) == len(self._first)
+        return self._points if is_all else self._points[np.searchsorted(self._first, ranks)]
+
     def neighbors_among(self, ranks: Ints, k: int, workers: Workers) -> Nearest:
         """Find the ``k`` nearest others among some rising first copies, numbered as those are."""
         if len(ranks) == len(self._first):
             index = self._indexed(workers)
         else:
-            points = self._points[np.searchsorted(self._first, ranks)]
-            index = paths.index_for(self.space, points, np.ones_like(ranks), workers)
-        listed = index.nearest(index.points, min(k + 1, len(ranks)), workers)
-        return self._real(Nearest(listed.distance[:, 1:], listed.rank[:, 1:]), index.rank, workers)
+            index = paths.index_for(self.space, self._among(ranks), np.ones_like(ranks), workers)
+        keys = index.nearest(index.points, min(k + 1, len(ranks)), workers)
+        return self._real(keys, index.rank, workers, skipped=1)
 
     def neighbors_of(self, rows: Floats, k: int, workers: Workers) -> Nearest:
         """Find the ``k`` nearest distinct rows to each of the new ``rows``."""
         index, queries = self._indexed(workers), self.space.embed(rows)
         order = index.arrange(queries, workers)
-        listed = index.nearest(queries.take(order, axis=0), min(k, len(self._first)), workers)
-        distance, point = self._real(listed, order, workers)
+        keys = index.nearest(queries.take(order, axis=0), min(k, len(self._first)), workers)
+        distance, point = self._real(keys, order, workers)
         return Nearest(distance, self._first.take(point))
 
-    def _real(self, listed: Nearest, order: Indices, workers: Workers) -> Nearest:
-        """Return lists that were found in some ``order`` in their own, with real distances."""
-        found = Nearest(np.empty(listed.rank.shape), np.empty(listed.rank.shape, np.int32))
+    def _real(self, keys: Longs, order: Indices, workers: Workers, skipped: int = 0) -> Nearest:
+        """Return keys that were found in some ``order`` in their own, as real distances."""
+        shape, places = (keys.shape[1] - skipped, len(keys)), inverse(order)
+        found = Nearest(np.empty(shape), np.empty(shape, np.int32))
 
         def move(chunk: slice) -> None:
-            found.distance[order[chunk]] = self.space.distance(listed.distance[chunk])
-            found.rank[order[chunk]] = listed.rank[chunk]
+            some = keys.take(places[chunk], axis=0).T[skipped:].copy()
+            found.rank[:, chunk] = some & RANK_BITS
+            found.distance[:, chunk] = self.space.distance((some & ~RANK_BITS).view(np.float64))
 
         workers.chunks(move, len(order), 2**13)
         return found

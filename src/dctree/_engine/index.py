@@ -12,6 +12,8 @@ import numpy as np
 from dctree._arrays import Floats, Indices, Ints, Longs, Mask
 from dctree._runtime.workers import Workers
 
+RANK_BITS = 2**31 - 1  # of a key
+
 
 class Neighbors(NamedTuple):
     """The surroundings of each query. No unlisted point is nearer than the last listed one."""
@@ -27,10 +29,15 @@ class Neighbors(NamedTuple):
 
 
 class Nearest(NamedTuple):
-    """The k nearest points of each query, nearest first. A tie goes to the lowest rank."""
+    """The k nearest points of each query, nearest first. Distances keep 22 significant bits."""
 
-    distance: Floats  # (queries, k)
-    rank: Ints  # (queries, k)
+    distance: Floats  # (k, queries)
+    rank: Ints  # (k, queries)
+
+
+def keyed(distance: Floats, rank: Ints) -> Longs:
+    """Return *keys*: distances that end in their points' ranks. So the lowest rank wins a tie."""
+    return np.asarray(distance.view(np.int64) & ~RANK_BITS | rank)
 
 
 class Cheapest(NamedTuple):
@@ -81,8 +88,8 @@ class Index(Protocol):
     def neighbors(self, queries: Floats, rows: int, workers: Workers) -> Neighbors:
         """Find the nearest points, and the distance that takes in ``rows`` rows."""
 
-    def nearest(self, queries: Floats, k: int, workers: Workers) -> Nearest:
-        """Find the ``k`` nearest points. Unlike ``neighbors``, every index lists the same."""
+    def nearest(self, queries: Floats, k: int, workers: Workers) -> Longs:
+        """Return the keys (queries, k) of the ``k`` nearest points, rising."""
 
     def cheapest(self, queries: Floats, core: Floats, workers: Workers) -> Cheapest:
         """Find the cheapest point. An infinite ``core`` rules a point out."""

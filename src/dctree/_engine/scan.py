@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints, Longs, inverse
-from dctree._engine.index import Candidates, Cheapest, Edges, Nearest, Neighbors
+from dctree._engine.index import Candidates, Cheapest, Edges, Neighbors, keyed
 from dctree._engine.space import Space
 from dctree._runtime.workers import Workers
 
@@ -44,16 +44,13 @@ class Scan:
         self._matrix = matrix
         return near
 
-    def nearest(self, queries: Floats, k: int, workers: Workers) -> Nearest:
-        found = Nearest(np.empty((len(queries), k)), np.empty((len(queries), k), np.int32))
+    def nearest(self, queries: Floats, k: int, workers: Workers) -> Longs:
+        found = np.empty((len(queries), k), np.int64)
 
         def search(chunk: slice) -> None:
-            distances = self.space.pairwise(queries[chunk], self.points)
-            within = np.flatnonzero(distances <= _kth(distances.copy(), k)[:, None])
-            query, point = np.divmod(within, len(self.points))
-            first = np.searchsorted(query, np.arange(len(distances)))
-            best = np.lexsort((distances.take(within), query))[first[:, None] + np.arange(k)]
-            found.distance[chunk], found.rank[chunk] = distances.take(within[best]), point[best]
+            keys = keyed(self.space.pairwise(queries[chunk], self.points), self.rank)
+            keys.partition(k - 1, axis=1)
+            found[chunk] = np.sort(keys[:, :k], axis=1)
 
         workers.chunks(search, len(queries), _BLOCK // len(self.points))
         return found

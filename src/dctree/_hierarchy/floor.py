@@ -5,7 +5,7 @@ import numpy as np
 from dctree._arrays import Floats, Longs
 from dctree._hierarchy.nodes import Hierarchy, inner_nodes, topmost
 
-_GAP = 2.0**5  # no merge lies within this factor above the merges of copies
+GAP = 2.0**5  # no merge lies within this factor above the merges of copies
 _DEPTH = 2.0**16  # and the typical merge of distinct rows lies this factor above them
 _LATTICE = 6  # this many equal merges at the bottom show that the values were rounded
 
@@ -20,7 +20,7 @@ def height_floor(tree: Hierarchy) -> float:
     # Every child but the first is one merge.
     parent = tree.parent[1:]
     merges = np.sort(tree.height[parent[parent != np.arange(len(parent), dtype=np.int32)]])
-    for last in np.flatnonzero(merges[1:] / _GAP > merges[:-1])[::-1]:
+    for last in np.flatnonzero(merges[1:] / GAP > merges[:-1])[::-1]:
         above = merges[last + 1 :]
         if _are_copies(tree, merges[last], above):
             # The lowest few merges of distinct rows are flukes, too low for many copies to share.
@@ -31,7 +31,7 @@ def height_floor(tree: Hierarchy) -> float:
 
 def copies(tree: Hierarchy, floor: float, dust: float) -> Longs:
     """Return the largest nodes whose rows count as copies, or differ by less than ``dust``."""
-    low = np.flatnonzero(tree.height < max(floor / _GAP, dust))
+    low = np.flatnonzero(tree.height < max(floor / GAP, dust))
     return low[topmost(tree, low)]
 
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from dctree import _checks
 from dctree._arrays import Floats, Indices, Ints, Longs
-from dctree._basins.basins import Basins, find_basins
+from dctree._basins.basins import Basins, Neighborhood, find_basins
+from dctree._basins.fringe import nodes_of
 from dctree._basins.points import listed_for
 from dctree._density.components import leaf_totals
 from dctree._engine.cloud import Cloud, Graph
@@ -54,6 +55,10 @@ class DistanceModel(Model):
         """The groups of the neighbour graph, on which the default and the fringe rest."""
         return self._find_basins(finest=False)
 
+    @cached_property
+    def default_nodes(self) -> Longs:
+        return nodes_of(self.hierarchy, self.basins, self.basins.group)
+
     def basins_for(self, k: int) -> Basins:
         """Return the basins for ``k`` clusters: one for each point if the usual are too few."""
         return self.basins if k <= len(self.basins.peak) else self._finest_basins
@@ -63,16 +68,16 @@ class DistanceModel(Model):
         return self._find_basins(finest=True)
 
     def _find_basins(self, finest: bool) -> Basins:
-        lengths, (point, ranks) = self.table.metric.lengths, self._points()
-        gaps, floor = lengths(self.distances.gaps), lengths(np.array(self.levels.floor))
+        lengths, cloud = self.table.metric.lengths, self.cloud
         with self.workers() as workers:
-            workers.limit_threads(len(ranks) * len(self.table.columns))
+            workers.limit_threads(len(self.rows) * len(self.table.columns))
             workers.stage = "neighbour graph"
-            distance, neighbor = self.cloud.neighbors_among(ranks, listed_for(len(ranks)), workers)
-            smallest = max(self.cloud.min_points, 2)
-            return find_basins(
-                point, lengths(distance), neighbor, gaps, float(floor), smallest, finest, workers
-            )
+            points, gaps = workers.both(self._points, lambda: lengths(self.distances.gaps))
+            point, ranks = points
+            distance, neighbor = cloud.neighbors_among(ranks, listed_for(len(point)), workers)
+            graph = Neighborhood(point, lengths(distance), neighbor, gaps, cloud.coordinates(ranks))
+            floor, smallest = float(lengths(np.array(self.levels.floor))), max(cloud.min_points, 2)
+            return find_basins(graph, floor, smallest, finest, workers)
 
     def _points(self) -> tuple[Ints, Ints]:
         """Number the rows, with those that differ by rounding alone as one point.
@@ -86,9 +91,8 @@ class DistanceModel(Model):
             rank = np.where(heap < 0, rank, rank[self.rows.start[heaps]][heap])
         is_point = np.zeros(len(rank), bool)
         is_point[rank] = True
-        return (np.cumsum(is_point, dtype=np.int32) - 1)[rank], np.flatnonzero(is_point).astype(
-            np.int32
-        )
+        point = (np.cumsum(is_point, dtype=np.int32) - 1).take(rank)
+        return point, np.flatnonzero(is_point).astype(np.int32)
 
     @cached_property
     def _inner(self) -> Longs:

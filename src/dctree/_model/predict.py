@@ -4,7 +4,7 @@ import numpy as np
 
 from dctree._arrays import Floats, Ints
 from dctree._basins.fringe import are_inliers
-from dctree._basins.points import NEAR
+from dctree._basins.points import nearer_half
 from dctree._density.grid import Grid
 from dctree._hierarchy.nodes import births, paint
 from dctree._model.distance_model import DistanceModel, need_distances
@@ -40,10 +40,11 @@ def _by_cell(model: GridModel, found: Labelling, points: Floats) -> Ints:
 
 def _by_neighbors(model: DistanceModel, found: Labelling, points: Floats) -> Ints:
     """A row takes the label of the nearest, unless it would be an outlier there."""
+    basins = model.basins_for(len(found.nodes))
     with model.workers() as workers:
-        distance, rank = model.cloud.neighbors_of(points, min(NEAR, model.basins.listed), workers)
-    nearest = model.rows.slot_of_rank[rank[:, 0]]
-    inside = are_inliers(model.basins, model.table.metric.lengths(distance), nearest)
+        distance, rank = model.cloud.neighbors_of(points, nearer_half(basins.listed), workers)
+    nearest = model.rows.slot_of_rank[rank[0]]
+    inside = are_inliers(basins, model.table.metric.lengths(distance), nearest)
     return np.where(inside, found.labels[nearest], -1)
 
 

@@ -18,6 +18,7 @@ R = TypeVar("R")
 
 # Up to this many array elements, a linear loop ends sooner in Python than Numba starts.
 INTERPRETED_SIZE = 20_000
+_INTERPRETED_ONCE_STARTED = 2_000  # and up to this many, sooner than it loads one more kernel
 
 # Casts for kernels. An unsigned index needs no check for a negative one.
 signed: Callable[[Any], int] = cast(Any, np.int64)
@@ -90,7 +91,8 @@ class linear(kernel[P, R]):
     """
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        if self.compiled is None and (_largest(args) <= INTERPRETED_SIZE or is_disabled()):
+        most = _INTERPRETED_ONCE_STARTED if is_started() else INTERPRETED_SIZE
+        if self.compiled is None and (_largest(args) <= most or is_disabled()):
             return self.function(*map(_viewed, args), **kwargs)
         return super().__call__(*args, **kwargs)
 

@@ -143,6 +143,20 @@ def single(typing: Any, lanes: Any) -> Any:
 
 
 @_intrinsic
+def blend_bits(typing: Any, lanes: Any, mask: Any, others: Any) -> Any:
+    """Replace the bits of ``mask`` in each float64 lane with the integer ``others``."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        whole = _LanesType(types.int64)
+        cleared = _widened(context, builder, builder.not_(arguments[1]), types.int64, whole)
+        raw = builder.and_(builder.bitcast(arguments[0], cleared.type), cleared)
+        raw = builder.or_(raw, _widened(context, builder, arguments[2], types.int64, whole))
+        return builder.bitcast(raw, arguments[0].type)
+
+    return lanes(lanes, types.int64, types.int64), emit
+
+
+@_intrinsic
 def bits(typing: Any, mask: Any) -> Any:
     """Return an integer with a bit set for each lane that is true."""
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dctree._arrays import Ints
-from dctree._runtime.jit import helper
+from dctree._runtime.jit import helper, linear
 
 
 @helper
@@ -20,7 +20,12 @@ def find(link: Ints, member: int) -> int:
 
 def roots(link: Ints) -> Ints:
     """Return the root of every member's set."""
-    above = np.where(link < 0, np.arange(len(link), dtype=np.int32), link)
-    while not np.array_equal(higher := above.take(above), above):
-        above = higher
-    return above
+    found = np.empty(len(link), np.int32)
+    _find_all(link.copy(), found)
+    return found
+
+
+@linear
+def _find_all(link: Ints, found: Ints) -> None:
+    for member in range(len(link)):
+        found[member] = find(link, member)

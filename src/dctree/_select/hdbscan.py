@@ -27,7 +27,7 @@ def hdbscan(
         max_cluster_size=max_size,
     )._replace(is_default=min_size is None)
     if not recipe.arguments:
-        nodes = nodes_of(model.hierarchy, model.basins, model.basins.group)
+        nodes = model.default_nodes
         return Selection(nodes, Rule(fringe=True), _size_showing(model, nodes), recipe)
     size, floor = min_size or model.default_size, model.levels.floor
     nodes = textbook.hdbscan(model.hierarchy, size, floor, method, epsilon, max_size or math.inf)

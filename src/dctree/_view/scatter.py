@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats, Indices
+from dctree._engine.principal import principal_directions
 from dctree._model.model import Model
 from dctree._table.columns import LABELS, holds_numbers, listing
 from dctree._table.frames import as_floats
@@ -120,16 +121,3 @@ class Scatter:
 def title(column: Hashable) -> str:
     """Return a column's name as text. A bare number would look like data."""
     return f"column {column}" if isinstance(column, int | np.integer) else str(column)
-
-
-def principal_directions(centered: Floats) -> Floats:
-    """Return the two directions of most variance, by subspace iteration: linear in the columns."""
-    centered = centered / (np.abs(centered).max() or 1)
-    width = centered.shape[1]
-    basis = np.random.default_rng(0).normal(size=(width, min(width, 16)))
-    for _ in range(5):
-        basis = np.linalg.qr(centered.T @ (centered @ basis))[0]
-    reduced = centered @ basis
-    directions = (basis @ np.linalg.eigh(reduced.T @ reduced)[1]).T[[-1, -min(2, width)]]
-    signs = np.sign(directions[[0, 1], np.abs(directions).argmax(axis=1)])
-    return np.asarray(directions * signs[:, None])

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from dctree._arrays import Floats, Indices, Ints
+from dctree._arrays import Floats, Indices, Ints, Longs
 from dctree._engine import boruvka
-from dctree._engine.index import Candidates, Cheapest, Edges, Nearest, Neighbors
+from dctree._engine.index import Candidates, Cheapest, Edges, Neighbors
 from dctree._engine.kd.cheapest import attributes_of, cheapest, cheapest_kernel
-from dctree._engine.kd.nearest import nearest, nearest_kernel
+from dctree._engine.kd.nearest import AS_KEYS, nearest, nearest_kernel
 from dctree._engine.kd.tree import KDTree, build_tree
 from dctree._engine.kd.walk import Attributes, sketch_tree
 from dctree._engine.space import Norm
@@ -41,30 +41,29 @@ class KDIndex:
         starts = np.linspace(0, n - WIDTH, 2 * _PROBES + 1)[1::2].astype(np.int32)
         which = np.add.outer(starts, np.arange(WIDTH)).astype(np.int32).ravel()
         near = Neighbors.empty(len(which), 5 + _SPARE)
-        return nearest(self._kd, self._weight, 5, self.points, which, near, False) / _PROBES / n
+        return nearest(self._kd, self._weight, 5, self.points, which, near) / _PROBES / n
 
     def arrange(self, queries: Floats, workers: Workers) -> Indices:
         return build_tree(queries, workers).order
 
     def neighbors(self, queries: Floats, rows: int, workers: Workers) -> Neighbors:
         listed = rows + _SPARE if rows + _SPARE <= _MOST_LISTED else _FEW_LISTED
-        return self._search(queries, rows, min(listed, len(self.points)), False, workers)
+        near = Neighbors.empty(len(queries), min(listed, len(self.points)))
+        self._search(queries, rows, near, workers)
+        return near
 
-    def nearest(self, queries: Floats, k: int, workers: Workers) -> Nearest:
-        return Nearest(*self._search(queries, 1, k, True, workers)[1:])
+    def nearest(self, queries: Floats, k: int, workers: Workers) -> Longs:
+        near = Neighbors.empty(len(queries), k)
+        self._search(queries, AS_KEYS, near, workers)
+        return near.distance.view(np.int64)
 
-    def _search(
-        self, queries: Floats, rows: int, listed: int, ranked: bool, workers: Workers
-    ) -> Neighbors:
-        near = Neighbors.empty(len(queries), listed)
-
+    def _search(self, queries: Floats, rows: int, near: Neighbors, workers: Workers) -> None:
         def search(chunk: slice) -> None:
             which = np.arange(chunk.start, chunk.stop, dtype=np.int32)
             found = Neighbors(near.core[chunk], near.distance[chunk], near.point[chunk])
-            nearest(self._kd, self._weight, rows, queries, which, found, ranked)
+            nearest(self._kd, self._weight, rows, queries, which, found)
 
         workers.spread(search, len(queries), self._chunk, 4 * self._chunk)
-        return near
 
     def cheapest(self, queries: Floats, core: Floats, workers: Workers) -> Cheapest:
         n = len(queries)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats, Ints
-from dctree._engine.index import Neighbors
+from dctree._engine.index import RANK_BITS, Neighbors
 from dctree._engine.kd.walk import (
     NO_ATTRIBUTES,
     Attributes,
@@ -26,6 +26,7 @@ from dctree._runtime.lanes import (
     WIDTH,
     Lanes,
     bits,
+    blend_bits,
     load,
     maximum,
     minimum,
@@ -34,6 +35,7 @@ from dctree._runtime.lanes import (
     where,
 )
 
+AS_KEYS = 0  # in place of a number of rows
 _ROUGH_STEPS = 4
 
 
@@ -56,11 +58,10 @@ def nearest(
     queries: Floats,
     which: Ints,
     near: Neighbors,
-    ranked: bool,
 ) -> int:
     """Fill ``near`` for ``queries[which]``, and return the number of points tried.
 
-    If ``ranked``, the lists hold ranks in place of points, and the lowest wins a tie.
+    ``AS_KEYS`` fills ``near.distance`` alone, with keys.
     """
     k = near.point.shape[1]
     lists = _Lists(lanes.buffer(k + 1, np.float64), lanes.buffer(k, np.int32))
@@ -68,9 +69,7 @@ def nearest(
     size = min(WIDTH * rows, len(weight)) + 2 * kd.leaf if rows > k else 0
     log = _Log(lanes.buffer(size, np.float64), np.empty(size))
     packet = new_packet(kd)
-    return nearest_kernel(
-        kd, NO_ATTRIBUTES, packet, lists, log, weight, rows, queries, which, near, ranked
-    )
+    return nearest_kernel(kd, NO_ATTRIBUTES, packet, lists, log, weight, rows, queries, which, near)
 
 
 @kernel
@@ -85,7 +84,6 @@ def nearest_kernel(
     queries: Floats,
     which: Ints,
     near: Neighbors,
-    ranked: bool,
 ) -> int:
     """See ``nearest``. ``weight`` is (n,), and ``near`` has a row for each of ``which``.
 
@@ -105,17 +103,17 @@ def nearest_kernel(
             for hit in range(found):
                 point = packet.hits[hit]
                 cost = distance(kd, packet, point)
-                if ranked:  # apart, so that each loop of insertions compiles with no test in it
-                    _insert(lists, cost, kd.tree.order[point], True)
+                if rows == AS_KEYS:
+                    _insert_key(lists, blend_bits(cost, RANK_BITS, kd.tree.order[point]))
                 elif rows <= k or bits(cost < load(lists.distance, k - 1, 0)):
-                    _insert(lists, cost, point, False)
+                    _insert(lists, cost, point)
                 if rows > k:
                     store(log.distance, logged, 0, cost)
                     log.weight[logged] = weight[point]
                     logged += 1
             bound = load(lists.distance, k - 1, 0)
-            if ranked:
-                bound = bound * (1 + 2.0**-52) + 5e-324  # the next float up, to meet the ties
+            if rows == AS_KEYS:
+                bound = bound * (1 + 2.0**-20) + 2.0**-1022  # past all that differ in rank alone
             if rows > k:
                 if logged >= select_at or not depth:
                     core = _select(log, logged, rows, core, logged >= room or not depth)
@@ -129,17 +127,24 @@ def nearest_kernel(
 
 
 @helper
-def _insert(lists: _Lists, cost: Lanes, point: int, ranked: bool) -> None:
+def _insert(lists: _Lists, cost: Lanes, point: int) -> None:
     """Insert ``point`` in each lane's sorted list, whose last entry drops out."""
     carried = splat(np.int32(point))
     for place in range(len(lists.point)):
         held, held_point = load(lists.distance, place, 0), load(lists.point, place, 0)
         before = cost < held
-        if ranked:
-            before = before | (cost == held) & (carried < held_point)
         store(lists.distance, place, 0, minimum(held, cost))
         store(lists.point, place, 0, where(before, carried, held_point))
         cost, carried = maximum(held, cost), where(before, held_point, carried)
+
+
+@helper
+def _insert_key(lists: _Lists, key: Lanes) -> None:
+    """Do the same with keys, which carry their points with them."""
+    for place in range(len(lists.point)):
+        held = load(lists.distance, place, 0)
+        store(lists.distance, place, 0, minimum(held, key))
+        key = maximum(held, key)
 
 
 @helper
@@ -181,6 +186,9 @@ def _write(lists: _Lists, lane: int, weight: Ints, rows: int, near: Neighbors, q
     counted, short = 0, 0
     for place in range(len(lists.point)):
         near.distance[query, place] = lists.distance[place, lane]
+    if rows == AS_KEYS:
+        return
+    for place in range(len(lists.point)):
         near.point[query, place] = point = lists.point[place, lane]
         counted += weight[unsigned32(point)]
         short += counted < rows

@@ -6,9 +6,9 @@ from contextlib import ExitStack
 
 import numpy as np
 
-from dctree._arrays import Floats, Indices, Ints
+from dctree._arrays import Floats, Indices, Ints, Longs
 from dctree._engine import boruvka
-from dctree._engine.index import Candidates, Cheapest, Edges, Nearest, Neighbors
+from dctree._engine.index import Candidates, Cheapest, Edges, Neighbors, keyed
 from dctree._engine.kd.tree import KDTree, build_tree
 from dctree._engine.products import tiles
 from dctree._engine.products.tiles import Block, Lists
@@ -61,12 +61,12 @@ class ProductIndex:
                 workers.chunks(search, len(queries), self._batch(len(queries), k))
         return near
 
-    def nearest(self, queries: Floats, k: int, workers: Workers) -> Nearest:
+    def nearest(self, queries: Floats, k: int, workers: Workers) -> Longs:
         if queries is self.points:
             distance, point = self._own_lists(k, workers)
         else:
             _, distance, point = self.neighbors(queries, k, workers)
-        return Nearest(distance[:, :k].copy(), self.rank[point[:, :k]])
+        return np.sort(keyed(distance[:, :k], self.rank[point[:, :k]]), axis=1)
 
     def cheapest(self, queries: Floats, core: Floats, workers: Workers) -> Cheapest:
         points = self._all(core, np.zeros(len(core), np.int32))

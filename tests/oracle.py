@@ -40,6 +40,15 @@ def dc_distances(X, m, metric="euclidean", alpha=1.0):
     return squareform(cophenet(linkage(r, "single")))
 
 
+def minimax(distances, m):
+    """The dc-distances of a matrix, which may hold infinity, after Floyd and Warshall."""
+    core = np.sort(distances)[:, m - 1]
+    paths = np.maximum(distances, np.maximum.outer(core, core))
+    for through in range(len(paths)):
+        paths = np.minimum(paths, np.maximum.outer(paths[through], paths[through]))
+    return np.where(np.eye(len(paths)), 0, paths)
+
+
 def disco(dc, core, labels):
     noise, clusters = labels < 0, np.unique(labels[labels >= 0])
     if len(clusters) == 0:

@@ -9,16 +9,15 @@ from sklearn import datasets
 from sklearn.decomposition import PCA
 
 from dctree import DCTree
-from dctree._metrics import metric_for
+from dctree._table.reading import Options, read
 from dctree._table.scaling import constant_columns
-from dctree._table.table import Table
 
 pytestmark = pytest.mark.filterwarnings("error")
 R = np.random.default_rng
 
 
 def choose(X, metric="euclidean"):
-    return Table.read(X, None, "auto", metric_for(metric)).scale
+    return read(X, Options(scale="auto", metric=metric)).scale
 
 
 def row(n, k, gap=10):

@@ -113,5 +113,6 @@ def test_the_reference_has_the_accessor():
 def test_the_reference_has_the_estimator():
     fitted = vars(DCTreeClustering(2).fit([[0], [1], [5]])).keys() - {"n_features_in_"}
     public = members(DCTreeClustering) | {name for name in fitted if name.endswith("_")}
+    public.discard("set_fit_request")  # which scikit-learn adds
     public.add(entry("DCTreeClustering", DCTreeClustering))
     assert public - reference("DCTreeClustering") == set()

@@ -32,6 +32,8 @@ CASES = {
     "yes or no": (2, lambda r, n: (r.random((n, 10)) < 0.05) ^ halves(n)),
     "one-hot": (7, lambda r, n: np.eye(7)[r.integers(7, size=n)]),
     "imputed": (1, imputed),
+    "far heap": (2, lambda r, n: r.normal(8, 1, (n, 2)) * (np.arange(n)[:, None] % 5 > 0)),
+    "resampled": (1, lambda r, n: r.normal(size=(n // 2, 2))[r.integers(n // 2, size=n)]),
     "long": (1, lambda r, n: r.normal(size=(n, 2)) * [10, 1]),
     "very long": (1, lambda r, n: r.normal(size=(n, 2)) * [30, 1]),
     "long in five columns": (1, lambda r, n: r.normal(size=(n, 5)) + 5 * r.normal(size=(n, 1))),

@@ -150,7 +150,7 @@ def test_core_distances_are_sorted(shape):
     X = shape()
     expected, ax = np.sort(oracle.core_distances(X, 5)), DCTree(X).plot("core_distances")
     rows, distances = ax.lines[0].get_data()
-    np.testing.assert_allclose(distances, expected[rows - 1])
+    np.testing.assert_allclose(distances, expected[rows.astype(int) - 1])
     zeros = (expected == 0).sum()
     assert (rows[0], rows[-1]) == (zeros + 1, 400)
     assert note(ax) == (f"{zeros} with core distance 0" if zeros else "")

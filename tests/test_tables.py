@@ -1,8 +1,6 @@
 """Tables as people bring them: the same labels as from clean data, or an error with the cause."""
 
 import copy
-import io
-import re
 from decimal import Decimal
 
 import numpy as np
@@ -201,92 +199,6 @@ def test_what_is_no_distance_matrix(matrix, cause):
         DCTree(matrix, 1, metric="precomputed")
 
 
-def written(form):
-    return [form.format(row) for row in range(40)]
-
-
-@pytest.mark.parametrize(
-    ("cells", "example"),
-    [
-        *((written(form), form.format(9)) for form in ["{},5", "{} 200", "{},23,456", "${}"]),
-        *((written(form), form.format(9)) for form in ["{}%", "{}.5 kg", "{}.5-", "({}.5)"]),
-        *(([*written("{}")[1:], cell], cell) for cell in ["?", "<1", "about 3", "#DIV/0!"]),
-        ([*written("{}.5")[1:], "\N{MINUS SIGN}3"], "\N{MINUS SIGN}3"),
-        (["1", "2"] * 15 + ["unknown"] * 10, "unknown"),
-        ([*ROWS[1:], "n/a"], "n/a"),
-        ([*range(39), "5"], "5"),
-    ],
-)
-def test_numbers_read_as_text_are_refused(cells, example):
-    frame = PLAIN.assign(price=pd.Series(cells))
-    with pytest.raises(ValueError, match=r"'price' holds numbers as text.*decimal=") as caught:
-        frame.dc.cluster()
-    assert f"{example!r} at position " in str(caught.value)
-    assert str(cells[int(re.search(r"position (\d+)", str(caught.value))[1])]) == example
-    assert frame.dc.cluster(columns=["x", "y"]).tolist() == LABELS
-
-
-@pytest.mark.parametrize(
-    "cells",
-    [
-        *map(written, ["{:05}", "+4917000{:02}", "id-{}", "2020-01-{:02}", "{} Main Street"]),
-        [*written("{:05}")[1:], ""],
-        [f"{row}{'ABCDEF'[row % 6]}" for row in range(40)],
-        written("5363{:02}")[:30] + written("C5363{:02}")[30:],
-    ],
-)
-def test_codes_are_just_text(cells):
-    assert PLAIN.assign(code=cells).dc.tree().columns == ["x", "y"]
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        (PLAIN.to_csv(index=False, sep=";", decimal=","), "sep=';'"),
-        (PLAIN.to_csv(index=False, sep="\t"), r"sep='\\t'"),
-        (PLAIN.to_csv(index=False, sep="|", decimal=","), r"sep='\|'"),
-        (PLAIN.to_csv(index=False, sep=";", decimal=",", header=["x, m", "y"]), "sep=';'"),
-        (PLAIN.to_csv(), "index_col=0"),
-        ("Report,\n" + PLAIN.to_csv(index=False), "skiprows="),
-    ],
-    ids=["semicolons", "tabs", "bars", "comma in a name", "saved index", "title"],
-)
-def test_a_misread_file_is_refused(text, cause):
-    with pytest.raises(ValueError, match=cause):
-        pd.read_csv(io.StringIO(text)).dc.cluster()
-
-
-@pytest.mark.parametrize(
-    "frame", [PLAIN, PLAIN.astype({"x": int}), PLAIN.assign(site="a")[["site", "x", "y"]]]
-)
-def test_spaces_between_decimal_commas_are_refused(frame):
-    text = frame.to_csv(index=False, sep=" ", decimal=",")
-    with pytest.raises(ValueError, match=r"sep=r'\\s\+' and decimal=','"):
-        pd.read_csv(io.StringIO(text)).dc.cluster()
-    assert_as_plain(pd.read_csv(io.StringIO(text), sep=r"\s+", decimal=","))
-
-
-def test_a_separator_in_a_name_is_no_fault():
-    assert_as_plain(PLAIN.set_axis(["|x|", "y; m"], axis=1).assign(tags="a;b|c"))
-    for label in ("Store {}", "2020-01-01 10:{:02}", "{} Main Street"):
-        sales = pd.DataFrame({"unit sales": X[:, 0].astype(int)}, [label.format(at) for at in ROWS])
-        assert sales.dc.tree().columns == ["unit sales"]
-
-
-def test_a_row_of_totals_is_refused():
-    summed = pd.concat([PLAIN.set_axis(INDEXES["text"]), PLAIN.sum().to_frame("Total").T])
-    for frame in (summed, summed.reset_index()):
-        with pytest.raises(ValueError, match=r"last row, 'Total', is the sum.*iloc\[:-1\]"):
-            frame.dc.cluster()
-        assert frame.iloc[:-1].dc.cluster().tolist() == LABELS
-    assert_as_plain(PLAIN.assign(brand="Total"))
-
-
-def test_a_separator_at_the_end_of_each_line():
-    text = PLAIN.to_csv(index=False, lineterminator="\n").replace("\n", ",\n")
-    assert_as_plain(pd.read_csv(io.StringIO(text)))
-
-
 @pytest.mark.parametrize("build", [DCTree, LevelSetTree, reachability_distances])
 @pytest.mark.parametrize(
     ("data", "options", "cause"),
@@ -297,12 +209,12 @@ def test_a_separator_at_the_end_of_each_line():
         (np.zeros((6, 2, 2)), {}, r"shape \(6, 2, 2\)"),
         ("table.csv", {}, "not a str"),
         (pd.DataFrame({"city": list("abcdef")}), {}, "no numeric column.*city"),
-        (PLAIN.assign(z=np.nan), {}, "All values are missing .* 'z'"),
+        (PLAIN.assign(z=np.nan), {"columns": ["x", "z"]}, "All values are missing .* 'z'"),
         (PLAIN.add_prefix("col_"), {"columns": ["colx"]}, "Did you mean 'col_x'"),
         (PLAIN, {"columns": []}, "columns is empty"),
         (PLAIN, {"columns": [["x", "y"]]}, "list of names"),
-        (PLAIN.assign(t=pd.Timestamp(0)), {"columns": ["t"]}, "total_seconds"),
-        (PLAIN.assign(v=X.tolist()), {"columns": ["v"]}, "np.stack"),
+        (PLAIN.assign(t=pd.Timestamp(0)), {"columns": ["t"]}, "must be the duration"),
+        (PLAIN.assign(z=1j), {"columns": ["z"]}, "real and imaginary"),
         (PLAIN, {"scale": "z"}, "'standard', 'robust', 'minmax'"),
         (2**60 + ROWS, {}, "steps of 256. Subtract its minimum"),
         (col(-1e308, 0, 1, 2, 1e308), {"scale": "minmax"}, "too far apart"),

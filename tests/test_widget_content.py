@@ -164,7 +164,7 @@ def test_hints_name_the_column_and_the_cure():
     for name, column in (
         ("n", np.arange(200)),
         ("region", np.arange(200) % 3),
-        ("userId", np.arange(200) ** 2),
+        ("zip", np.arange(200) ** 2),
     ):
         (hint,) = hints(frame.assign(**{name: column}))
         cure = "To leave it out, pass columns=['a', 'b']."

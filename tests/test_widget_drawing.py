@@ -17,7 +17,8 @@ from dctree._widget.protocol import pack
 
 # js/tests/shared.test.ts holds the TypeScript to the same examples.
 FIXTURE = json.loads((Path(__file__).parents[1] / "js/tests/fixtures/tree.json").read_text())
-BRANCHES = Branches(*(np.array(FIXTURE["branches"][field]) for field in Branches._fields))
+ARRAYS = FIXTURE["branches"] | {"spans": FIXTURE["branches"]["sizes"]}
+BRANCHES = Branches(*(np.array(ARRAYS[field]) for field in Branches._fields))
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
 VISION = {

@@ -10,8 +10,9 @@ export interface Cluster {
   /** The name that the user gave, if any. */
   name: string | null;
   colour: number;
-  /** The node's rows are in the slots from `start` up to `start + size`. */
+  /** The node's rows are in the slots from `start` up to `start + span`. */
   start: number;
+  span: number;
   size: number;
   /** The rows with this label, border rows and filled noise included. */
   count: number;
@@ -40,6 +41,7 @@ export function readClustering(wire: Selection, tree: Tree): Clustering {
     name: wire.names[label] ?? null,
     colour: wire.colour[label],
     start: wire.start[label],
+    span: wire.span[label],
     size: wire.size[label],
     count: wire.count[label],
     birth: wire.birth[label],
@@ -64,7 +66,7 @@ export function clusterOn({ clusters }: Clustering, branch: Branch): Cluster | u
 }
 
 export function clusterOfSlot({ clusters }: Clustering, slot: number): Cluster | undefined {
-  return clusters.find(({ start, size }) => start <= slot && slot < start + size);
+  return clusters.find(({ start, span }) => start <= slot && slot < start + span);
 }
 
 /** What an edit will give, as far as the drawn branches tell. */
@@ -144,6 +146,7 @@ function draft(branch: Branch, birth: number): Cluster {
     name: null,
     colour: 0,
     start,
+    span: rowsAt(branch, birth, branch.spans),
     size,
     count: size,
     birth,

@@ -1,12 +1,12 @@
 /** Colours that survive edits. `dctree/_model/colours.py` does the same. */
 import { minIndex, range } from "d3-array";
 
-export interface Slots {
+interface Sized {
   start: number;
   size: number;
 }
 
-export function bySize(a: Slots, b: Slots): number {
+export function bySize(a: Sized, b: Sized): number {
   return b.size - a.size || a.start - b.start;
 }
 
@@ -18,7 +18,7 @@ export function bySize(a: Slots, b: Slots): number {
  * The others, the largest first, take the least used colour that no neighbour in the tree has.
  */
 export function assignColours(
-  clusters: Slots[],
+  clusters: Sized[],
   previous: ReadonlyMap<number, number>,
   paletteSize: number,
 ): number[] {

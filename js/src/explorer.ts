@@ -1,7 +1,7 @@
 /** The state of one view of the widget, and the gestures that change it. */
 import { sum } from "d3-array";
 import { type Cluster, type Clustering, clusterOn, nameOf } from "./clustering";
-import { plural } from "./format";
+import { amount } from "./format";
 import type { Kernel, Shared } from "./kernel";
 import { type Folds, type Placed, place, unfoldAround, withShown } from "./layout";
 import type { Row } from "./protocol";
@@ -30,6 +30,7 @@ export interface Target {
   branch: Branch;
   cluster: Cluster | undefined;
   start: number;
+  span: number;
   size: number;
 }
 
@@ -152,7 +153,7 @@ export class Explorer extends Store<State> {
     const note = ({ clusters, filled }: Clustering) => {
       const parts = new Set(nodes);
       const shed = cluster.count - sum(clusters, ({ id, count }) => (parts.has(id) ? count : 0));
-      const outcome = filled ? "" : `: ${plural(shed, "row")} shed to noise`;
+      const outcome = filled ? "" : `: ${amount(shed, this.state.about)} shed to noise`;
       return `Split ${nameOf(cluster)} into ${parts.size}${outcome}.`;
     };
     this.set({ focus: nodes[0], note });
@@ -182,7 +183,7 @@ export class Explorer extends Store<State> {
       const { start, cluster } = this.focused;
       const now = targetOf(next, before.focus);
       const heir = clustering.clusters.find(
-        (other) => other.start <= start && start < other.start + other.size,
+        (other) => other.start <= start && start < other.start + other.span,
       );
       if (!now || (cluster && !now.cluster))
         next.focus = (heir ?? now ?? clustering.clusters[0] ?? tree.branches[0]).id;
@@ -204,8 +205,8 @@ function targetOf({ tree, clustering }: State, id: number | null): Target | unde
   const branch = named?.branch ?? tree.byId.get(id);
   if (!branch) return undefined;
   const cluster = named ?? clusterOn(clustering, branch);
-  const { start, size } = cluster ?? branch;
-  return { id: (cluster ?? branch).id, branch, cluster, start, size };
+  const { start, span, size } = cluster ?? branch;
+  return { id: (cluster ?? branch).id, branch, cluster, start, span, size };
 }
 
 function foldsFor(state: State): Folds {

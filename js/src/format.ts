@@ -1,4 +1,5 @@
 /** Numbers as text. */
+import type { About } from "./protocol";
 
 // Making a formatter costs far more than using one, and a drag formats hundreds of numbers a frame.
 const whole = new Intl.NumberFormat("en-US");
@@ -9,16 +10,26 @@ const compact = new Intl.NumberFormat("en-US", {
 const precise = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 15 });
 
 export function count(value: number): string {
-  return whole.format(value);
+  return Math.abs(value) < 100 ? measure(value) : whole.format(Math.round(value));
 }
 
 /** A count in at most five characters. */
 export function shortCount(value: number): string {
-  return (value < 10_000 ? whole : compact).format(value);
+  return value < 10_000 ? count(value) : compact.format(value);
 }
 
 export function plural(value: number, noun: string): string {
   return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+}
+
+/** A size in words. */
+export function amount(size: number, { weight }: About): string {
+  return weight === null ? plural(size, "row") : `weight ${count(size)}`;
+}
+
+/** The size of the whole table. */
+export function total({ rows, weight }: About): number {
+  return weight ?? rows;
 }
 
 export function percent(share: number): string {

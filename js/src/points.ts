@@ -1,7 +1,6 @@
 /** The scatter's points as pixels. Writing `ImageData` is far faster than drawing shapes. */
 import { bisectLeft, cross, range } from "d3-array";
 import type { Cluster, Clustering } from "./clustering";
-import type { Slots } from "./colours";
 import type { Numbers, Scatter } from "./protocol";
 
 /** A mid grey that shows on light and on dark pages alike. */
@@ -10,6 +9,11 @@ const LIT_NOISE = "#6f7d93";
 
 /** The pixel at which a coordinate's 0 and 1 fall. */
 export type Span = [number, number];
+
+interface Slots {
+  start: number;
+  span: number;
+}
 
 /** A colour as one little-endian RGBA pixel. */
 function pixel(hex: string, alpha: number): number {
@@ -39,11 +43,11 @@ export class Points {
   }
 
   /** The points of a range of slots, which are a range too. */
-  private range({ start, size }: Slots): Span {
+  private range({ start, span }: Slots): Span {
     const { slots } = this.scatter;
     return slots.length
-      ? [bisectLeft(slots, start), bisectLeft(slots, start + size)]
-      : [start, start + size];
+      ? [bisectLeft(slots, start), bisectLeft(slots, start + span)]
+      : [start, start + span];
   }
 
   project(width: number, height: number, [x0, x1]: Span, [y0, y1]: Span, radius: number): void {

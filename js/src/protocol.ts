@@ -42,6 +42,8 @@ export interface Method {
 /** What never changes. */
 export interface About {
   rows: number;
+  /** The total, if rows have weights. Sizes and counts then go by weight, and spans by rows. */
+  weight: number | null;
   facts: string[];
   hints: string[];
   palette: string[];
@@ -65,12 +67,15 @@ export interface Branches {
   taper: Numbers;
   heights: Numbers;
   sizes: Numbers;
+  /** Empty where they equal the sizes. */
+  spans: Numbers;
 }
 
 /** The clustering as Python has it, with the clusters in label order. */
 export interface Selection {
   id: Numbers;
   start: Numbers;
+  span: Numbers;
   size: Numbers;
   count: Numbers;
   birth: Numbers;

@@ -8,16 +8,18 @@ export interface Branch {
   id: number;
   parent: Branch | null;
   children: Branch[];
-  /** The branch is born with the rows in the slots from `start` up to `start + size`. */
+  /** The branch is born with the rows in the slots from `start` up to `start + span`. */
   start: number;
+  span: number;
   size: number;
   birth: number;
   death: number;
   /** The lowest height in the subtree. */
   lowest: number;
-  /** The taper: `sizes[i]` rows remain at `heights[i]`. */
+  /** The taper: `spans[i]` rows, which weigh `sizes[i]`, remain at `heights[i]`. */
   heights: Numbers;
   sizes: Numbers;
+  spans: Numbers;
 }
 
 export interface Tree {
@@ -30,8 +32,9 @@ export function growTree(wire: Branches): Tree {
   const branches: Branch[] = [];
   wire.id.forEach((id, index) => {
     const parent = branches[wire.parent[index]] ?? null;
-    const heights = wire.heights.subarray(wire.taper[index], wire.taper[index + 1]);
-    const sizes = wire.sizes.subarray(wire.taper[index], wire.taper[index + 1]);
+    const own = (samples: Numbers) => samples.subarray(wire.taper[index], wire.taper[index + 1]);
+    const [heights, sizes] = [own(wire.heights), own(wire.sizes)];
+    const spans = wire.spans.length ? own(wire.spans) : sizes;
     const death = heights[heights.length - 1];
     const branch: Branch = {
       index,
@@ -40,12 +43,14 @@ export function growTree(wire: Branches): Tree {
       parent,
       children: [],
       start: wire.start[index],
+      span: spans[0],
       size: sizes[0],
       birth: parent?.death ?? wire.rootBirth,
       death,
       lowest: death,
       heights,
       sizes,
+      spans,
     };
     parent?.children.push(branch);
     branches.push(branch);
@@ -68,9 +73,9 @@ export function isAlive(branch: Branch, height: number): boolean {
   return branch.death <= height && (height < branch.birth || !branch.parent);
 }
 
-/** The rows left in a branch at a height in its life. */
-export function rowsAt({ heights, sizes }: Branch, height: number): number {
-  const below = heights.findIndex((sample) => sample <= height);
+/** The size of a branch at a height in its life, or that of another of its tapers. */
+export function rowsAt(branch: Branch, height: number, sizes = branch.sizes): number {
+  const below = branch.heights.findIndex((sample) => sample <= height);
   return sizes[below < 0 ? sizes.length - 1 : below];
 }
 
@@ -90,7 +95,7 @@ export function outline(tree: Tree, top: Branch, heights: number[]): number[] {
 export function branchOfSlot(tree: Tree, slot: number): Branch {
   let found = tree.branches[0];
   for (;;) {
-    const child = found.children.find(({ start, size }) => start <= slot && slot < start + size);
+    const child = found.children.find(({ start, span }) => start <= slot && slot < start + span);
     if (!child) return found;
     found = child;
   }

@@ -14,6 +14,7 @@ export const tree = growTree({
   taper: Uint32Array.from(taper),
   heights: Float64Array.from(heights),
   sizes: Uint32Array.from(sizes),
+  spans: new Uint32Array(),
 });
 
 export const eps: Axis = {
@@ -27,6 +28,7 @@ export const eps: Axis = {
 
 export const about: About = {
   rows: 100,
+  weight: null,
   facts: [],
   hints: [],
   palette: new Array(10).fill("#000000"),

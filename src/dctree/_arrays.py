@@ -1,6 +1,6 @@
 """The array types that the package passes around. Kernels are compiled for exactly these."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 Indices = NDArray[np.integer]
 Mask = NDArray[np.bool_]
+Sizes = NDArray[Any]  # weights and their sums: integers, unless some weight is not whole
 
 N = TypeVar("N", bound=np.generic)
 
@@ -22,7 +23,7 @@ def inverse(order: Indices, size: int | None = None) -> Ints:
     return places
 
 
-def totals(group: Indices, values: Floats | None, groups: int = 0) -> Floats:
+def totals(group: Indices, values: Sizes | None, groups: int = 0) -> Floats:
     """Return the sum of ``values`` in each group, or for ``None`` how many it has."""
     return np.bincount(group, values, groups).astype(np.float64, copy=False)
 

@@ -87,6 +87,11 @@ def matrix_fits(rows: int, columns: int, way_out: str) -> None:
         )
 
 
+def amount(size: float) -> str:
+    """Return a number of rows, or their weight, as text."""
+    return f"{size:,.0f}" if size >= 100 or size == int(size) else f"{size:.3g}"
+
+
 def warn(message: str) -> None:
     """Warn at the line of the caller's own code."""
     package = os.path.dirname(__file__) + os.sep

@@ -15,6 +15,7 @@ from dctree._model.selection import Fringe, Rule, Selection
 from dctree._public import Public, inner
 from dctree._select.by_hand import by_hand
 from dctree._select.cuts import level_set
+from dctree._table.scales import Scale, plain
 from dctree._view.text import tree_text
 from dctree.clustering import Clustering
 from dctree.node import Node
@@ -46,9 +47,9 @@ class Tree(Public[M]):
         return self._inner.table.index.copy()
 
     @property
-    def scale(self) -> str | None:
+    def scale(self) -> Scale:
         """How the columns were scaled. For ``"auto"``, it is what that chose."""
-        return self._inner.table.scale
+        return plain(self._inner.table.scale)
 
     @property
     def root(self) -> Node:
@@ -67,7 +68,7 @@ class Tree(Public[M]):
     def node(
         self,
         near: Any = None,
-        size: int | None = None,
+        size: float | None = None,
         *,
         row: Hashable = None,
         cells: int | None = None,
@@ -78,8 +79,8 @@ class Tree(Public[M]):
         ----------
         near : dict or list
             A value for each column, in the original units.
-        size : int
-            The number of rows wanted. Another size warns, and one off by over 25% raises.
+        size : number
+            The rows or the weight wanted. Another size warns, and one off by over 25% raises.
         row : index label
             The row to start from, in place of ``near``.
         cells : int, optional
@@ -97,7 +98,8 @@ class Tree(Public[M]):
         >>> DCTree({"x": [0, 1, 2, 10, 11]}, min_points=2).node({"x": 9}, 2).leaves
         array([3, 4])
         """
-        model, size, cells = self._inner, whole("size", size), optional_whole("cells", cells)
+        model, cells = self._inner, optional_whole("cells", cells)
+        size = whole("size", size) if model.weights is None else number("size", size)
         if (near is None) == (row is None):
             raise ValueError("Give either near, a value for each column, or row, an index label.")
         leaf = anchors.leaf_near(model, near) if row is None else anchors.leaf_labelled(model, row)

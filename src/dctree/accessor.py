@@ -7,6 +7,7 @@ import pandas as pd
 
 from dctree._checks import whole
 from dctree._metrics import MetricLike
+from dctree._table.scales import Scale
 from dctree.level_set_tree import LevelSetTree
 from dctree.tree import DCTree
 
@@ -23,8 +24,9 @@ class DCAccessor:
         min_points: int = 5,
         *,
         columns: Any = None,
-        scale: str | None = None,
+        scale: Scale = None,
         metric: MetricLike = "euclidean",
+        weights: Any = None,
         alpha: float = 1.0,
         n_jobs: int | None = None,
         progress: bool | None = None,
@@ -42,6 +44,7 @@ class DCAccessor:
             columns=columns,
             scale=scale,
             metric=metric,
+            weights=weights,
             alpha=alpha,
             n_jobs=n_jobs,
             progress=progress,
@@ -52,7 +55,7 @@ class DCAccessor:
         min_points: int = 5,
         *,
         min_cluster_size: int | None = None,
-        scale: str | None = "auto",
+        scale: Scale = "auto",
         **options: Any,
     ) -> "pd.Series[int]":
         """Return the labels of the default clustering. ``options`` are those of ``tree``.
@@ -74,7 +77,7 @@ class DCAccessor:
         grid: int | Sequence[int] | None = None,
         *,
         columns: Any = None,
-        scale: str | None = None,
+        scale: Scale = None,
         kernel: str = "gaussian",
     ) -> LevelSetTree:
         """Build the tree of a kernel density estimate on a grid. ``LevelSetTree`` has the options.

@@ -99,6 +99,7 @@ class Clustering(Public[Labelling]):
 
         The columns are its name, size and share of the rows, the levels at which it is born and
         ends, the index label of its most central row, and its median in each used column.
+        Categories give their commonest value, and vectors are left out.
 
         Examples
         --------
@@ -137,7 +138,8 @@ class Clustering(Public[Labelling]):
         """
         table = self._inner.model.table
         table.need_coordinates("explain")
-        return explain(table.frame, *summary.sides(self._inner, self._label(label), against))
+        sides = summary.sides(self._inner, self._label(label), against)
+        return explain(table.frame, *sides, table.source.weights)
 
     def split(self, label: int | str, *, min_cluster_size: int | None = None) -> "Clustering":
         """Replace a cluster with the branches that it splits into; its other rows are shed.
@@ -220,7 +222,7 @@ class Clustering(Public[Labelling]):
         new = table.match(rows)
         labels = np.full(len(new.kept), -1)
         labels[new.kept] = predict(self._inner, new.points)
-        return label_series(new.index, new.kept, labels)
+        return label_series(new.labels, new.kept, labels)
 
     def score(self) -> float:
         """Return DISCO, from -1 to 1: how compact the clusters are and how sparse the noise is.
@@ -232,7 +234,7 @@ class Clustering(Public[Labelling]):
         0.9
         """
         model = need_distances(self._inner.model, "score")
-        return disco(model.hierarchy, model.distances, self._inner.labels)
+        return disco(model.hierarchy, self._inner.labels)
 
     def plot(
         self,

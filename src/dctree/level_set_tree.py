@@ -11,13 +11,13 @@ from dctree import _checks
 from dctree._arrays import Floats
 from dctree._density.estimate import KERNELS
 from dctree._density.smoothing import CELLS
-from dctree._metrics import metric_for
 from dctree._model import storage
 from dctree._model.distance_model import cloud_of
 from dctree._model.grid_model import GridModel, estimate_density, grid_model
 from dctree._public import wrapped
 from dctree._select.modes import LEVELS, modes
-from dctree._table.table import Table
+from dctree._table.reading import Options, read
+from dctree._table.scales import CURVED, Scale
 from dctree._tree import Tree
 from dctree._view import frames
 from dctree.clustering import Clustering
@@ -41,8 +41,8 @@ class LevelSetTree(Tree[GridModel]):
         The cells along each column of the rows' bounding box, at most 2**24 in all. Cells that
         share a corner are connected. By default 32, or as many as the default bandwidth needs.
     columns : list, optional
-        By default every integer and float column, except one named ``"cluster"``.
-    scale : {None, "standard", "robust", "minmax", "auto"}
+        By default every integer and float column, except ids and one named ``"cluster"``.
+    scale : {None, "standard", "robust", "minmax", "auto"} or dict
         How to even out the columns. Densities and volumes are in the scaled units.
     kernel : {"gaussian", "epanechnikov"}
         In several columns, the product of one for each.
@@ -63,11 +63,16 @@ class LevelSetTree(Tree[GridModel]):
         grid: int | Sequence[int] | None = None,
         *,
         columns: Any = None,
-        scale: str | None = None,
+        scale: Scale = None,
         kernel: str = "gaussian",
     ) -> None:
         _checks.choice("kernel", kernel, KERNELS)
-        table = Table.read(X, columns, scale, metric_for("euclidean"))
+        table = read(X, Options(columns, scale))
+        if not table.is_plain or any(way.name in CURVED for way in table.ways):
+            raise ValueError(
+                "A grid needs columns of numbers on a linear scale. Transform them first, or use "
+                "df.dc.tree."
+            )
         p = len(table.columns)
         shape = _shape(CELLS if grid is None else grid, p)
         widths, cloud = _bandwidths(bandwidth, p), cloud_of(table, 1, 1.0)

@@ -46,10 +46,10 @@ class Node(Public[Place]):
         return model.dist(node)
 
     @property
-    def size(self) -> int:
-        """The number of rows."""
+    def size(self) -> Any:
+        """The number of rows, or their weight: an int unless some weight is not whole."""
         model, node, _ = self._inner
-        return int(model.hierarchy.mass[node])
+        return model.hierarchy.mass[node].item()
 
     @property
     def parent(self) -> "Node | None":

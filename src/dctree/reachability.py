@@ -6,9 +6,10 @@ import numpy as np
 
 from dctree._arrays import Floats
 from dctree._checks import matrix_fits, whole
-from dctree._metrics import MetricLike, metric_for
+from dctree._metrics import MetricLike
 from dctree._model.distance_model import cloud_of
-from dctree._table.table import Table
+from dctree._table.reading import Options, read
+from dctree._table.scales import Scale
 
 
 def reachability_distances(
@@ -16,7 +17,7 @@ def reachability_distances(
     min_points: int = 5,
     *,
     columns: Any = None,
-    scale: str | None = None,
+    scale: Scale = None,
     metric: MetricLike = "euclidean",
 ) -> Floats:
     """Return the n x n matrix of max(core distance of i, core distance of j, distance of i and j).
@@ -31,7 +32,7 @@ def reachability_distances(
            [3., 2., 0.]])
     """
     min_points = whole("min_points", min_points)
-    table = Table.read(X, columns, scale, metric_for(metric))
+    table = read(X, Options(columns, scale, metric))
     space = cloud_of(table, min_points, 1.0).space
     n, kept = len(table.kept), np.flatnonzero(table.kept)
     matrix_fits(n, n, "DCTree(X).spanning_tree() has the edges that matter, in linear memory.")

@@ -1,5 +1,6 @@
 """The tree as a scikit-learn estimator."""
 
+import numbers
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dctree._arrays import Longs
 from dctree._metrics import MetricLike
+from dctree._table.frames import is_sparse
+from dctree._table.scales import Scale
 from dctree.tree import DCTree
 
 __all__ = ["DCTreeClustering"]
@@ -31,8 +34,10 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         Use ``DCTree.dbscan`` with this radius.
     n_clusters : int, optional
         Ask ``DCTree.hdbscan`` for this many clusters.
-    metric : str or callable
+    scale : str or dict, optional
         As in ``DCTree``.
+    metric : str or callable
+        As in ``DCTree``. ``"precomputed"`` also takes a sparse graph.
     n_jobs : int, optional
         The number of threads; by default one for each usable CPU.
 
@@ -58,6 +63,7 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         min_cluster_size: int | None = None,
         eps: float | None = None,
         n_clusters: int | None = None,
+        scale: Scale = None,
         metric: MetricLike = "euclidean",
         n_jobs: int | None = None,
     ) -> None:
@@ -65,17 +71,26 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.min_cluster_size = min_cluster_size
         self.eps = eps
         self.n_clusters = n_clusters
+        self.scale = scale
         self.metric = metric
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: object = None) -> Self:
-        """Build the tree of ``X`` and cluster it. ``y`` is ignored."""
+    def fit(self, X: Any, y: object = None, sample_weight: Any = None) -> Self:
+        """Build the tree of ``X`` and cluster it. ``y`` is ignored. A weight counts as copies."""
         size = self.min_cluster_size
         if self.n_clusters is not None and (self.eps is not None or size is not None):
             raise ValueError("n_clusters goes with neither eps nor min_cluster_size. Drop one.")
         frame = self._frame(X, reset=True, ensure_min_samples=1 if self.min_points == 1 else 2)
+        if isinstance(sample_weight, numbers.Real):
+            sample_weight = np.full(frame.shape[0], float(sample_weight))
         tree = DCTree(
-            frame, self.min_points, columns=frame.columns, metric=self.metric, n_jobs=self.n_jobs
+            frame,
+            self.min_points,
+            columns=None if is_sparse(frame) else frame.columns,
+            scale=self.scale,
+            metric=self.metric,
+            weights=None if sample_weight is None else np.asarray(sample_weight),
+            n_jobs=self.n_jobs,
         )
         if self.n_clusters is not None:
             found = tree.hdbscan(n_clusters=self.n_clusters)
@@ -95,12 +110,15 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = self.metric == "precomputed"
+        tags.input_tags.pairwise = tags.input_tags.sparse = self.metric == "precomputed"
         return tags
 
-    def _frame(self, X: Any, **checks: Any) -> pd.DataFrame:
+    def _frame(self, X: Any, **checks: Any) -> Any:
         """Validate ``X`` and keep its names, which tell latitude from longitude."""
-        values = validate_data(self, X, **checks)
+        if self.metric == "precomputed":  # which has its own checks, as infinity is a distance
+            checks |= {"accept_sparse": True, "ensure_all_finite": False}
+        if is_sparse(values := validate_data(self, X, **checks)):
+            return values
         index = X.index if isinstance(X, pd.DataFrame) else None
         return pd.DataFrame(values, index, getattr(self, "feature_names_in_", None), copy=False)
 

@@ -1,6 +1,8 @@
 """The tree of the density-connectivity distance."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,16 +12,22 @@ from dctree import _checks
 from dctree._arrays import Floats, Longs, inverse
 from dctree._hierarchy.cuts import highest_gap, k_center
 from dctree._hierarchy.scores import glosh
-from dctree._metrics import MetricLike, metric_for
+from dctree._metrics import MetricLike
 from dctree._model import storage
 from dctree._model.distance_model import DistanceModel, cloud_of, distance_model
+from dctree._public import inner, wrapped
 from dctree._runtime.workers import Workers
 from dctree._select import centers, cuts
 from dctree._select.hdbscan import hdbscan, k_clusters
+from dctree._table.reading import Options, read, read_again
+from dctree._table.scales import Scale
 from dctree._table.table import Table
 from dctree._tree import Tree
 from dctree._view import frames
 from dctree.clustering import Clustering
+from dctree.node import Node
+
+_SAME: Any = ...  # an option that is not named
 
 
 class DCTree(Tree[DistanceModel]):
@@ -27,20 +35,25 @@ class DCTree(Tree[DistanceModel]):
 
     Parameters
     ----------
-    X : DataFrame, Series, array, list of rows, or Polars or Arrow table
+    X : DataFrame, Series, array, list of rows, Polars or Arrow table, or sparse graph
         It is copied, never changed. A row with a missing or infinite value is left out.
     min_points : int
         The rows within eps that make a row core, itself counted, as scikit-learn's
         ``min_samples``. A larger value smooths the density.
-    columns : list, optional
-        By default every integer and float column, except one named ``"cluster"``.
-    scale : {None, "standard", "robust", "minmax", "auto"}
+    columns : name or list of names, optional
+        Columns of numbers, dates, categories (1 apart) or vectors. By default every integer and
+        float column, except ids and one named ``"cluster"``; failing those, a lone vector column.
+    scale : {None, "standard", "robust", "minmax", "log", "quantile", "auto"} or dict
         How to even out the columns. eps is in the scaled units. ``"auto"`` standardises them
-        only where their units differ.
+        only where their units differ. A dict gives each column its own: one of those names,
+        ``("asinh", cofactor)``, or the number or duration that is one unit of distance.
     metric : str or callable
         ``"euclidean"``, ``"manhattan"``, ``"chebyshev"``, ``"cosine"`` or ``"haversine"``
-        (degrees in, kilometres out). SciPy's other metrics, a function of two rows and
-        ``"precomputed"`` take quadratic time.
+        (degrees in, kilometres out; further columns may follow). ``"precomputed"`` takes a dense
+        matrix or a SciPy sparse graph. A dense one, SciPy's other metrics and a function of two
+        rows take quadratic time.
+    weights : column name or array, optional
+        How many rows each row stands for. ``min_points``, sizes and shares then count weight.
     alpha : float
         Divides the distance between rows, but not core distances: robust single linkage.
     n_jobs : int, optional
@@ -64,20 +77,62 @@ class DCTree(Tree[DistanceModel]):
         min_points: int = 5,
         *,
         columns: Any = None,
-        scale: str | None = None,
+        scale: Scale = None,
         metric: MetricLike = "euclidean",
+        weights: Any = None,
         alpha: float = 1.0,
         n_jobs: int | None = None,
         progress: bool | None = None,
     ) -> None:
-        alpha = _checks.number("alpha", alpha, 0.001, 1000)
-        min_points = _checks.whole("min_points", min_points)
-        progress = None if progress is None else bool(progress)
-        with Workers(n_jobs, progress) as workers:
-            table = Table.read(X, columns, scale, metric_for(metric))
-            cloud = cloud_of(table, min_points, alpha, workers)
-            graph = cloud.connect(workers)
-            self._inner = distance_model(table, cloud, graph, n_jobs, progress, workers)
+        reader = partial(read, X, Options(columns, scale, metric, weights))
+        self._inner = _built(reader, min_points, alpha, n_jobs, progress)
+
+    def rebuild(
+        self,
+        min_points: int = _SAME,
+        *,
+        columns: Any = _SAME,
+        scale: Scale = _SAME,
+        metric: MetricLike = _SAME,
+        weights: Any = _SAME,
+        alpha: float = _SAME,
+        rows: Any = _SAME,
+    ) -> "DCTree":
+        """Return the tree of the same table, with the options that are named changed.
+
+        ``rows`` keeps a subset for a closer look: a boolean mask, a node, positions or an index of
+        labels, or ``None`` for all. Scales are fitted to those rows. Results are still on the whole
+        index, with <NA> for the others. After unpickling, only the used columns are left.
+
+        Examples
+        --------
+        >>> tree = DCTree([0, 1, 4, 5, 90, 91], min_points=2)
+        >>> tree.rebuild(rows=tree.dbscan(3).labels == 0).dbscan(1).labels.tolist()
+        [0, 0, 1, 1, <NA>, <NA>]
+        """
+        model = self._inner
+        if isinstance(rows, Node):
+            if not inner(rows).model.table.index.equals(model.table.index):
+                raise ValueError("That node belongs to the tree of another table.")
+            rows = rows.leaves
+        given = Options(columns, scale, metric, weights, rows)._asdict()
+        changes = {name: it for name, it in given.items() if it is not _SAME}
+        rebuilt = _built(
+            partial(read_again, model.table, changes),
+            self.min_points if min_points is _SAME else min_points,
+            self.alpha if alpha is _SAME else alpha,
+            model.n_jobs,
+            model.progress,
+        )
+        return wrapped(DCTree, rebuilt)
+
+    @property
+    def weights(self) -> "pd.Series[Any] | None":
+        """Each row's weight, if any were given."""
+        source = self._inner.table.source
+        if source.weights is None:
+            return None
+        return pd.Series(source.weights.copy(), self.index, name=source.choice.weights)
 
     @property
     def min_points(self) -> int:
@@ -267,7 +322,7 @@ class DCTree(Tree[DistanceModel]):
         model = self._inner
         k = _checks.part_count("n_clusters", n_clusters, len(model.rows))
         parts = k_center(model.distances.gaps, k)
-        by_size = inverse(np.argsort(-np.bincount(parts), kind="stable"))
+        by_size = inverse(np.argsort(-model.sizes(parts), kind="stable"))
         return np.append(by_size[parts], -1)[model.rows.slot].astype(np.int64)
 
     def get_eps_for_k(self, n_clusters: int) -> float:
@@ -354,3 +409,18 @@ class DCTree(Tree[DistanceModel]):
 
     def _slots(self, positions: Any) -> Any:
         return self._inner.rows.slot[_checks.positions(positions, self.n)]
+
+
+def _built(
+    reader: Callable[[Workers], Table],
+    min_points: int,
+    alpha: float,
+    n_jobs: int | None,
+    progress: bool | None,
+) -> DistanceModel:
+    alpha = _checks.number("alpha", alpha, 0.001, 1000)
+    min_points = _checks.whole("min_points", min_points)
+    progress = None if progress is None else bool(progress)
+    with Workers(n_jobs, progress) as workers:
+        cloud = cloud_of(table := reader(workers), min_points, alpha, workers)
+        return distance_model(table, cloud, cloud.connect(workers), n_jobs, progress, workers)

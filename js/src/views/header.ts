@@ -2,7 +2,7 @@
 import { scaleLog } from "d3-scale";
 import { html, iconButton } from "../dom";
 import type { Explorer } from "../explorer";
-import { plural, simplest } from "../format";
+import { plural, simplest, total } from "../format";
 import { codeView, moreView } from "./menus";
 
 const SLIDER_STEPS = 100;
@@ -68,8 +68,9 @@ function methodsView(explorer: Explorer): HTMLElement[] {
 }
 
 function sizeView(explorer: Explorer): HTMLElement {
-  const { leastSize, rows } = explorer.state.about;
-  const scale = scaleLog([leastSize, Math.max(3, rows / 2)], [0, SLIDER_STEPS]);
+  const { about } = explorer.state;
+  const { leastSize } = about;
+  const scale = scaleLog([leastSize, Math.max(3, total(about) / 2)], [0, SLIDER_STEPS]);
   const slider = html("input", {
     type: "range",
     min: 0,

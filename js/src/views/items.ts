@@ -3,7 +3,7 @@ import { select } from "d3-selection";
 import { nameOf, overlaps } from "../clustering";
 import { html } from "../dom";
 import type { Explorer, Target } from "../explorer";
-import { percent, plural } from "../format";
+import { amount, percent, plural, total } from "../format";
 import { type Figure, HIT_HEIGHT, type Scene } from "../scene";
 import { TOGGLE_RADIUS } from "./shapes";
 
@@ -63,7 +63,7 @@ export function describe(
     ? `from ${read(cluster.birth)}`
     : `${read((cluster ?? branch).birth)} to ${read(branch.death)}`;
   const lines = [
-    `${plural(rows, "row")} (${percent(rows / about.rows)})`,
+    `${amount(rows, about)} (${percent(rows / total(about))})`,
     `${about.axes[axis].name} ${life}`,
   ];
   const others = cluster ? [] : clustering.clusters.filter((other) => overlaps(other, branch));

@@ -3,7 +3,7 @@ import { sum } from "d3-array";
 import { type Cluster, nameOf } from "../clustering";
 import { button, html, patch, swatch } from "../dom";
 import type { Explorer } from "../explorer";
-import { count } from "../format";
+import { count, total } from "../format";
 import { NOISE } from "../points";
 
 const FIRST_CHIPS = 8;
@@ -38,7 +38,7 @@ export function legendView(explorer: Explorer): HTMLElement {
     const { clusters, isPreview, cut, filled } = clustering;
     const mark = isPreview && (cut !== null || filled) ? "≈" : "";
     const focused = [...element.children].findIndex((child) => child.matches(":focus"));
-    const noise = about.rows - sum(clusters, (cluster) => cluster.count);
+    const noise = total(about) - sum(clusters, (cluster) => cluster.count);
     const listed = clusters.length <= limit + SPARE_CHIPS ? clusters.length : limit;
     const chips = clusters.slice(0, listed).map((cluster) => chip(cluster, mark));
     if (clusters.length > listed)

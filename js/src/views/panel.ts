@@ -2,7 +2,7 @@
 import { nameOf } from "../clustering";
 import { button, html, swatch } from "../dom";
 import type { Explorer } from "../explorer";
-import { percent, plural } from "../format";
+import { amount, percent, total } from "../format";
 import { NOISE } from "../points";
 import { explanationView } from "./explanation";
 
@@ -50,8 +50,8 @@ export function panelView(explorer: Explorer): HTMLElement {
         html("strong", { title: name }, name),
         html(
           "span",
-          { class: "dc-muted", title: `${percent(rows / about.rows)} of all rows` },
-          plural(rows, "row"),
+          { class: "dc-muted", title: `${percent(rows / total(about))} of all` },
+          amount(rows, about),
         ),
       );
       const isOpening = isRenaming && input.hidden;

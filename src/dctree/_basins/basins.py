@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dctree._arrays import Floats, Ints, Mask, totals
+from dctree._arrays import Floats, Ints, Mask
 from dctree._basins.borders import borders
 from dctree._basins.evidence import find_groups
+from dctree._basins.heaps import FEW_POINTS
 from dctree._basins.merges import Chain, Merges, merge
 from dctree._basins.needles import without_needle_cuts
 from dctree._basins.points import CHUNK, TIE, Points, climb, measure
@@ -32,6 +33,7 @@ class Neighborhood(NamedTuple):
     """The distinct points of a table and their nearest others."""
 
     point: Ints  # in each slot
+    weight: Floats  # of each point
     length: Floats  # (listed, points) rising; it is overwritten
     neighbor: Ints  # (listed, points)
     gaps: Floats  # the heights between slots
@@ -46,15 +48,15 @@ def find_basins(
     For the ``finest`` basins no point climbs and none is an outlier, so that any number of clusters
     can be had.
     """
-    point, length, neighbor, gaps, coordinates = graph
-    weight = totals(point, None)
+    point, weight, length, neighbor, gaps, coordinates = graph
     slot = np.empty(len(weight), np.int32)
     slot[point[::-1]] = np.arange(len(point) - 1, -1, -1, dtype=np.int32)
     if _are_categories(length, weight, floor, smallest):
         return _categories(point, slot, (weight >= min(smallest, weight.max())) | finest, floor)
 
     farthest = length[-1, :: len(weight) // 1000 + 1]
-    unit = float(np.median(farthest[farthest > 0])) if farthest.any() else floor
+    farthest = farthest[(farthest > 0) & (farthest < np.inf)]
+    unit = float(np.median(farthest)) if len(farthest) else floor
     points = measure(length, neighbor, weight, unit, workers)
     own = np.arange(len(weight))
     basin, peak = (own.astype(np.int32), own) if finest else climb(points, workers)
@@ -65,7 +67,7 @@ def find_basins(
 
     if not finest:
         if coordinates is not None:
-            group = without_needle_cuts(group, merges, basin, weight, coordinates)
+            group = without_needle_cuts(group, merges, basin, points.weight, coordinates)
         basin = _voted(points, basin, group, workers)
         basin[peak] = np.arange(len(peak))  # a peak stays in its own basin
     fence = _fences(points, group[basin], _distances_apart(merges, group))
@@ -81,7 +83,7 @@ def _voted(points: Points, basin: Ints, group: Ints, workers: Workers) -> Ints:
 
     def some(at: slice) -> None:
         against = (own.take(points.neighbor[:, at]) != own[at]).sum(axis=0, dtype=np.uint8)
-        rows = at.start + np.flatnonzero((2 * against > listed + 1) & (points.weight[at] == 1))
+        rows = at.start + np.flatnonzero((2 * against > listed + 1) & (points.weight[at] < 2))
         votes = own[points.neighbor[:, rows]]
         wins = votes == np.sort(votes, axis=0)[listed // 2]  # a majority holds the middle
         voter = points.neighbor[wins.argmax(axis=0), rows]
@@ -122,7 +124,7 @@ def _are_categories(length: Floats, weight: Floats, floor: float, smallest: int)
     if length.max() <= shortest * TIE:
         return True  # all are equally far apart, as one-hot rows are
     on_lattice = np.count_nonzero(length <= shortest * TIE) > 2
-    return bool(not on_lattice and shortest > GAP * floor)
+    return bool(len(weight) <= FEW_POINTS and not on_lattice and shortest > GAP * floor)
 
 
 def _categories(point: Ints, slot: Ints, common: Mask, floor: float) -> Basins:

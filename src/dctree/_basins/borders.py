@@ -31,7 +31,7 @@ def spacing(points: Points) -> Floats:
 
     A heap counts as no heavier than its heaviest neighbour, so imputed rows make no peak.
     """
-    heaps, spaced = np.flatnonzero(points.weight > 1), points.radius.copy()
+    heaps, spaced = np.flatnonzero(points.weight != 1), points.radius.copy()
     neighbor = points.neighbor[:, heaps]
     weight = np.minimum(points.weight[heaps], points.weight[neighbor].max(axis=0))
     radius = np.minimum(points.radius[heaps], points.radius[neighbor[0]])
@@ -41,7 +41,7 @@ def spacing(points: Points) -> Floats:
 
 def borders(points: Points, basin: Ints, workers: Workers) -> Borders:
     """Sum the links that cross each border. A link is no shorter than the radius at either end."""
-    power, has_heaps = -1 / points.dimension, points.weight.max() > 1
+    power, has_heaps = -1 / points.dimension, (points.weight != 1).any()
 
     def some(first: int) -> Borders:
         at = slice(first, first + CHUNK)

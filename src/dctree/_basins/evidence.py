@@ -44,7 +44,7 @@ class Groups(NamedTuple):
 def find_groups(merges: Merges, smallest: int) -> Groups:
     """Test every border, and choose among the regions that real ones part by excess of mass."""
     regions, count, many = merges.regions, len(merges.joins) + 1, merges.dimension > FEW_DIMENSIONS
-    rows = np.minimum(*regions.rows[merges.sides.T])
+    rows, weight = (np.minimum(*it[merges.sides.T]) for it in (regions.rows, regions.weight))
     dimension = dimension_of(regions.growth[count:] / regions.points[count:])
     inside = np.log(regions.points / regions.flux) / 2
     border = np.log(merges.length) + _neck(merges, dimension) / dimension
@@ -52,12 +52,12 @@ def find_groups(merges: Merges, smallest: int) -> Groups:
     one, two = inside[merges.sides.T]
     hill = np.maximum(one, two) - FITTED.denser * np.minimum(np.abs(one - two), np.log(2))
     # A log density is off by about 1 / sqrt(rows), and a small group is the best of many tries.
-    chance = 1 / np.sqrt(rows) + FITTED.search * np.log(regions.rows[-1] / rows)
+    chance = 1 / np.sqrt(weight) + FITTED.search * np.log(regions.weight[-1] / weight)
     evidence = np.where(rows < smallest, -np.inf, dimension * (border - hill) - chance)
 
     power = FITTED.power[many]
     scale = np.exp(2 * power * (inside[-1] - inside[count:]))
-    levels = _Levels(inside, border, power * dimension, scale, regions.rows)
+    levels = _Levels(inside, border, power * dimension, scale, regions.weight)
     chosen, fork = np.full((2, len(inside)), -1, np.int32)
     best = np.where(evidence > FITTED.plain, np.inf, 0.0)
     _choose(merges.sides, evidence > 0, levels, fork, best, chosen)

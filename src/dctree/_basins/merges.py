@@ -21,6 +21,7 @@ class Regions(NamedTuple):
 
     points: Floats
     rows: Floats
+    weight: Floats
     flux: Floats  # 1 / spacing**2
     growth: Floats
     scatter: Floats
@@ -62,10 +63,17 @@ class Chain(NamedTuple):
 def merge(points: Points, basin: Ints, borders: Borders, chain: Chain, workers: Workers) -> Merges:
     """Merge all basins."""
     count = int(basin.max()) + 1
-    forest, regions = _forest(count), Regions(*np.zeros((6, 2 * count - 1)))
+    forest, regions = _forest(count), Regions(*np.zeros((7, 2 * count - 1)))
 
     def sum_basins() -> None:
-        values = None, points.weight, 1 / spacing(points) ** 2, points.growth, points.scatter
+        values = (
+            None,
+            points.rows,
+            points.weight,
+            1 / spacing(points) ** 2,
+            points.growth,
+            points.scatter,
+        )
         places = basin.astype(np.intp)
         for column, value in zip(regions, values, strict=False):
             column[:count] = totals(places, value)
@@ -177,7 +185,7 @@ def _sum_up(
         flux[closing] += borders.flux[pair]
     for done in range(len(links)):
         a, b, both = forest.sides[done, 0], forest.sides[done, 1], len(forest.above) + done
-        for column in regions.points, regions.rows, regions.flux, regions.growth, regions.scatter:
+        for column in regions[:-1]:
             column[both] = column[a] + column[b]
         inside = regions.width[a] * regions.points[a] + regions.width[b] * regions.points[b]
         regions.width[both] = max(links[done], inside / regions.points[both])

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats, Ints, Longs
+from dctree._basins.heaps import telling
 from dctree._runtime.union_find import roots
 from dctree._runtime.workers import Workers
 
@@ -26,7 +27,8 @@ class Points(NamedTuple):
 
     length: Floats  # (listed, points) to the nearest others, rising
     neighbor: Ints  # (listed, points)
-    weight: Floats
+    rows: Floats  # that each point stands for
+    weight: Floats  # in the density
     radius: Floats
     growth: Floats  # how fast the lengths grow: 1 / dimension on average (Levina and Bickel)
     scatter: Floats  # the same from the first and last alone: less if rows are evenly spaced
@@ -61,11 +63,10 @@ def radii(near: Floats) -> Floats:
     return np.asarray(np.minimum(near.mean(axis=0), _APART * near[:4][-1]))
 
 
-def measure(
-    length: Floats, neighbor: Ints, weight: Floats, unit: float, workers: Workers
-) -> Points:
+def measure(length: Floats, neighbor: Ints, rows: Floats, unit: float, workers: Workers) -> Points:
     """Put ``length`` in a ``unit``, in place, and find each point's radius, growth and scatter."""
-    points = Points(length, neighbor, weight, *np.empty((3, len(weight))))
+    weight = telling(rows, length, neighbor)
+    points = Points(length, neighbor, rows, weight, *np.empty((3, len(weight))))
     harmonic = max((1 / np.arange(1, len(length))).sum(), 1)
 
     def some(at: slice) -> None:
@@ -77,12 +78,22 @@ def measure(
         points.scatter[at] = -np.log(shares[0]) / harmonic
 
     workers.chunks(some, len(weight), CHUNK)
+    if weight is not rows and len(far := _heaps_apart(points, 2.0)):  # no mean speaks for these
+        weight[far] = rows[far] / np.median(rows)
     return points
+
+
+def _heaps_apart(points: Points, factor: float) -> Longs:
+    """Return the heaps that lie over ``factor`` times their nearest neighbour's radius from it."""
+    heaps = np.flatnonzero(points.rows > 1)
+    return heaps.compress(
+        points.length[0, heaps] > factor * points.radius[points.neighbor[0, heaps]]
+    )
 
 
 def climb(points: Points, workers: Workers) -> tuple[Ints, Longs]:
     """Lead each point to the nearest denser one, and so on. Return its basin, and each peak."""
-    length, neighbor, weight = points[:3]
+    length, neighbor, _, weight = points[:4]
     density, above = weight / points.radius, np.arange(len(weight), dtype=np.int32)
 
     def some(at: slice) -> None:
@@ -108,8 +119,7 @@ def climb(points: Points, workers: Workers) -> tuple[Ints, Longs]:
 
     workers.chunks(some, len(weight), 2 * CHUNK)
     # A heap far from all else, such as a code for a missing value, is a basin of its own.
-    heaps = np.flatnonzero(weight > 1)
-    far = heaps[length[0, heaps] > _APART * points.radius[neighbor[0, heaps]]]
+    far = _heaps_apart(points, _APART)
     above[far] = far
     is_peak = above == np.arange(len(above), dtype=np.int32)
     basin = (np.cumsum(is_peak, dtype=np.int32) - 1).take(roots(above | -is_peak.astype(np.int32)))

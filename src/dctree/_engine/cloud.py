@@ -1,12 +1,13 @@
 """The engine's front door. Outside it a row goes by its rank, and distances are real ones."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from dctree._arrays import Floats, Indices, Ints, Longs, Mask, inverse
+from dctree._arrays import Floats, Indices, Ints, Longs, Mask, Sizes, inverse
 from dctree._engine import lists, paths
-from dctree._engine.index import RANK_BITS, Edges, Index, Nearest
+from dctree._engine.index import RANK_BITS, Edges, Index, Nearest, Neighbors, settle
 from dctree._engine.order import distinct
 from dctree._engine.scan import Scan
 from dctree._engine.space import Space
@@ -36,15 +37,32 @@ class Cloud:
     """The rows of a table as distinct weighted points in canonical order."""
 
     def __init__(
-        self, rows: Floats, space: Space, min_points: int, alpha: float, workers: Workers = SERIAL
+        self,
+        rows: Floats,
+        space: Space,
+        min_points: int,
+        alpha: float,
+        weights: Sizes | None = None,
+        workers: Workers = SERIAL,
     ) -> None:
         self.space, self.min_points, self.alpha = space, min_points, alpha
         workers.limit_threads(rows.size)
         coordinates = self.space.embed(rows)
-        self.order, self._first, self._weight = distinct(coordinates, workers)
+        self.order, self._first, self._copies = distinct(coordinates, workers)
         self._points = workers.take(coordinates, self.order.take(self._first))
+        self.weights = None if weights is None else workers.take(weights, self.order)  # by rank
+        self._is_light = weights is not None and bool(weights.min() < 1)
         self._index: Index | None = None
         self._scanned_edges: Edges | None = None
+
+    @property
+    def _weight(self) -> Floats:
+        """The weight of each point."""
+        if self.weights is None:
+            return self._copies.astype(np.float64)
+        is_distinct = len(self._first) == len(self.order)
+        sums = self.weights if is_distinct else np.add.reduceat(self.weights, self._first)
+        return sums.astype(np.float64, copy=False)
 
     def connect(self, workers: Workers) -> Graph:
         """Find the core distances, the border rule's anchors and a minimum spanning tree."""
@@ -65,7 +83,7 @@ class Cloud:
 
     def _connect(self, index: Index, workers: Workers) -> Graph:
         workers.stage = "neighbours"
-        near = index.neighbors(index.points, self.min_points, workers)
+        near = self._neighbors(index, index.points, self.min_points, workers)
         core = self.space.distance(near.core)
         reduced_core = near.core if self.alpha == 1 else self._reduced(core)
         candidates = lists.to_candidates(near, reduced_core, index.rank, True, workers)
@@ -74,7 +92,7 @@ class Cloud:
 
         def by_rank() -> tuple[Floats, Floats, Floats, Ints]:
             point = inverse(index.rank)
-            point = point if len(first) == len(self.order) else np.repeat(point, self._weight)
+            point = point if len(first) == len(self.order) else np.repeat(point, self._copies)
             # Only a cost below the point's own core distance is searched for. The rest would
             # depend on the length of the path's neighbour lists.
             reach = np.minimum(self._heights(border.cost, reduced_core, core), core)
@@ -97,6 +115,23 @@ class Cloud:
         edges = Edges.chained([graph.edges, Edges(copy - 1, copy, graph.core.take(copy))])
         return graph._replace(edges=edges)
 
+    def _neighbors(self, index: Index, queries: Floats, rows: int, workers: Workers) -> Neighbors:
+        """Find the nearest points, and the distance that takes in a weight of ``rows``."""
+
+        def search(some: Longs, count: int) -> Floats:
+            return index.neighbors(queries[some], rows, count, workers).core
+
+        near = index.neighbors(queries, rows, count := self._count(rows), workers)
+        settle(near.core, search, count, len(self._first) * self._is_light)
+        return near
+
+    def _count(self, rows: int) -> int:
+        """Return how many points take in a weight of ``rows``: usually, if some weigh under 1."""
+        if self.weights is None or not self._is_light:
+            return rows
+        usual = float(np.minimum(self.weights, rows).mean())
+        return min(max(math.ceil(rows / usual), rows), len(self._first))
+
     def attach(self, rows: Floats, graph: Graph, workers: Workers) -> Attachment:
         """Find where each of the new ``rows`` would join."""
         index = self._indexed(workers)
@@ -104,7 +139,7 @@ class Cloud:
         queries = self.space.embed(rows)
         order = index.arrange(queries, workers)
         queries = queries.take(order, axis=0)
-        near = index.neighbors(queries, max(self.min_points - 1, 1), workers)
+        near = self._neighbors(index, queries, max(self.min_points - 1, 1), workers)
         reduced_core = graph.reduced_core[first]
         copied = near.distance[:, 0] == 0
         twin = near.point[:, 0].copy()
@@ -128,7 +163,7 @@ class Cloud:
 
     def first_copies(self) -> Ints:
         """Return for each rank the lowest rank of a row that is equal to it."""
-        return np.repeat(self._first, self._weight)
+        return np.repeat(self._first, self._copies)
 
     def coordinates(self, ranks: Ints) -> Floats | None:
         """Return where some rising first copies lie, if the space has directions."""
@@ -143,7 +178,7 @@ class Cloud:
         if len(ranks) == len(self._first):
             index = self._indexed(workers)
         else:
-            index = paths.index_for(self.space, self._among(ranks), np.ones_like(ranks), workers)
+            index = paths.index_for(self.space, self._among(ranks), np.ones(len(ranks)), workers)
         keys = index.nearest(index.points, min(k + 1, len(ranks)), workers)
         return self._real(keys, index.rank, workers, skipped=1)
 
@@ -174,7 +209,7 @@ class Cloud:
 
     def nearest_to_own(self, ranks: Indices, among: Mask, workers: Workers) -> Ints:
         """Return the nearest of the ranks marked in ``among`` to each of ``ranks``."""
-        point = np.repeat(np.arange(len(self._first), dtype=np.int32), self._weight)
+        point = np.repeat(np.arange(len(self._first), dtype=np.int32), self._copies)
         return self._nearest(self._points.take(point[ranks], axis=0), among, workers)
 
     def _nearest(self, queries: Floats, among: Mask, workers: Workers) -> Ints:

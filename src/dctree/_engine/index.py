@@ -5,6 +5,7 @@ Every distance is a reduced one (see ``space``), and ``core`` is a reduced core 
 spanning tree has joined so far.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -18,7 +19,7 @@ RANK_BITS = 2**31 - 1  # of a key
 class Neighbors(NamedTuple):
     """The surroundings of each query. No unlisted point is nearer than the last listed one."""
 
-    core: Floats  # (queries,) the distance within which the wanted number of rows lie
+    core: Floats  # (queries,) the distance within which the wanted weight lies
     distance: Floats  # (queries, listed) rising
     point: Ints  # (queries, listed)
 
@@ -76,6 +77,19 @@ class Edges(NamedTuple):
         return Edges(self.a[which], self.b[which], self.weight[which])
 
 
+def cores_of(distance: Floats, weight: Floats, rows: float) -> Floats:
+    """Return the distance at which each rising list takes in a weight of ``rows``, or infinity."""
+    short = np.sum(np.cumsum(weight, axis=1) < rows, axis=1)
+    reached = distance[np.arange(len(short)), np.minimum(short, weight.shape[1] - 1)]
+    return np.where(short < weight.shape[1], reached, np.inf)
+
+
+def settle(core: Floats, search: Callable[[Longs, int], Floats], count: int, most: int) -> None:
+    """Search again with ever more points, up to ``most``, wherever ``count`` weighed too little."""
+    while count < most and len(short := np.flatnonzero(np.isinf(core))):
+        core[short] = search(short, count := min(4 * count, most))
+
+
 class Index(Protocol):
     """Distinct weighted points, stored and numbered in an order that suits the search."""
 
@@ -85,8 +99,11 @@ class Index(Protocol):
     def arrange(self, queries: Floats, workers: Workers) -> Indices:
         """Return an order of ``queries`` in which they are quick to answer."""
 
-    def neighbors(self, queries: Floats, rows: int, workers: Workers) -> Neighbors:
-        """Find the nearest points, and the distance that takes in ``rows`` rows."""
+    def neighbors(self, queries: Floats, rows: float, count: int, workers: Workers) -> Neighbors:
+        """Find the nearest points, and the distance that takes in a weight of ``rows``.
+
+        That may be left infinite where the ``count`` nearest weigh less.
+        """
 
     def nearest(self, queries: Floats, k: int, workers: Workers) -> Longs:
         """Return the keys (queries, k) of the ``k`` nearest points, rising."""

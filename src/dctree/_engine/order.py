@@ -14,7 +14,7 @@ class Distinct(NamedTuple):
 
     order: Ints  # (rows,) the row at each rank
     first: Ints  # (points,) the rank of each point's first copy
-    weight: Ints  # (points,) the number of copies
+    copies: Ints  # (points,) their number
 
 
 def distinct(rows: Floats, workers: Workers) -> Distinct:

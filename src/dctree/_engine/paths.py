@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
-from dctree._arrays import Floats, Ints
+from dctree._arrays import Floats
 from dctree._engine.index import Index
 from dctree._engine.scan import Scan
 from dctree._engine.sketch import MAX_COLUMNS
@@ -46,7 +46,7 @@ def _kd_is_loaded(norm: Norm) -> bool:
     return is_loaded(norm)
 
 
-def index_for(space: Space, points: Floats, weight: Ints, workers: Workers) -> Index:
+def index_for(space: Space, points: Floats, weight: Floats, workers: Workers) -> Index:
     """Return the quickest index of ``points``."""
     if space.norm is None:
         return Scan(space, points, weight)

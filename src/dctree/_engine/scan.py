@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints, Longs, inverse
-from dctree._engine.index import Candidates, Cheapest, Edges, Neighbors, keyed
+from dctree._engine.index import Candidates, Cheapest, Edges, Neighbors, cores_of, keyed
 from dctree._engine.space import Space
 from dctree._runtime.workers import Workers
 
@@ -17,7 +17,7 @@ _KEPT = 2**22  # the points' own matrix is kept up to this size
 class Scan:
     """An ``Index`` in NumPy and SciPy alone: quadratic time, linear memory, nothing to compile."""
 
-    def __init__(self, space: Space, points: Floats, weight: Ints) -> None:
+    def __init__(self, space: Space, points: Floats, weight: Floats) -> None:
         self.space, self.points, self.weight = space, points, weight
         self.rank = np.arange(len(points), dtype=np.int32)
         self._matrix: Floats | None = None
@@ -25,10 +25,11 @@ class Scan:
     def arrange(self, queries: Floats, workers: Workers) -> Indices:
         return np.arange(len(queries))
 
-    def neighbors(self, queries: Floats, rows: int, workers: Workers) -> Neighbors:
+    def neighbors(self, queries: Floats, rows: float, count: int, workers: Workers) -> Neighbors:
         n = len(queries)
         near = Neighbors.empty(n, 1)
-        copies = np.repeat(self.rank, np.minimum(self.weight, rows))
+        is_whole = not (self.weight % 1).any()  # then the points can simply be repeated
+        copies = np.repeat(self.rank, np.minimum(self.weight, rows).astype(int) if is_whole else 1)
         matrix = np.empty((n, n)) if queries is self.points and n * n <= _KEPT else None
 
         def search(chunk: slice) -> None:
@@ -38,7 +39,10 @@ class Scan:
             near.distance[chunk, 0], near.point[chunk, 0] = _least(distances)
             if len(copies) > len(self.points):
                 distances = distances.take(copies, axis=1)
-            near.core[chunk] = _kth(distances, rows)
+            if is_whole:
+                near.core[chunk] = _kth(distances, int(rows))
+            else:
+                near.core[chunk] = _weighted_kth(distances, self.weight, rows, count)
 
         workers.chunks(search, n, _BLOCK // len(copies))
         self._matrix = matrix
@@ -111,6 +115,14 @@ def _kth(costs: Floats, k: int) -> Floats:
     for _ in range(k - 1):
         costs[np.arange(len(costs)), costs.argmin(axis=1)] = np.inf
     return _least(costs)[0]
+
+
+def _weighted_kth(costs: Floats, weight: Floats, rows: float, count: int) -> Floats:
+    """Return the least value that takes in the weight ``rows`` among each row's ``count`` least."""
+    points = costs.argpartition(count - 1, axis=1)[:, :count]
+    costs = np.take_along_axis(costs, points, 1)
+    points = np.take_along_axis(points, costs.argsort(axis=1), 1)
+    return cores_of(np.sort(costs, axis=1), weight[points], rows)
 
 
 def _least(costs: Floats) -> tuple[Floats, Longs]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dctree._arrays import Floats, Ints, Longs
+from dctree._arrays import Floats, Ints, Longs, Sizes
 from dctree._hierarchy.nodes import Hierarchy
 from dctree._runtime.jit import helper, linear, prefetch
 from dctree._runtime.sorting import argsort, sort_keys
@@ -17,12 +17,17 @@ _CACHED = 2**14  # loops no longer than this stay in the cache anyway
 
 
 def build(
-    a: Ints, b: Ints, weight: Floats, leaf_height: Floats, workers: Workers = SERIAL
+    a: Ints,
+    b: Ints,
+    weight: Floats,
+    leaf_height: Floats,
+    workers: Workers = SERIAL,
+    leaf_mass: Sizes | None = None,
 ) -> tuple[Hierarchy, Ints]:
     """Return the hierarchy of the spanning tree with edges (a, b), and its leaves in order.
 
-    Merges of equal height fold into one node. Children go by size, then by their lowest leaf.
-    Every leaf has a mass of 1.
+    Merges of equal height fold into one node. Children go by mass, then by their lowest leaf.
+    Every leaf has a mass of 1 unless ``leaf_mass`` is given.
     """
     n = len(leaf_height)
     rising, _ = argsort(sort_keys(weight), workers)
@@ -30,8 +35,15 @@ def build(
     leaf_above, merges = merge(a, b, weight)
     key = np.empty(n - 1, np.int64)
     kept = np.empty(n - 1, np.int32)
+    mass = None if leaf_mass is None else _masses(leaf_mass, leaf_above, merges)
     inner = _fold(weight, merges, key, kept)
-    falling = workers.take(kept, argsort(key[:inner], workers)[0])
+    if mass is None:
+        falling = workers.take(kept, argsort(key[:inner], workers)[0])
+    else:
+        lasts = leaf_height < np.append(weight, np.inf).take(leaf_above)
+        falling = _by_mass(
+            kept[:inner], np.flatnonzero(lasts & (mass[:n] > 1)), merges, mass, workers
+        )
     parent, source = np.empty((2, n + inner), np.int32)
     sources = workers.start(
         lambda: (np.append(np.ones(n, np.int32), merges[:, COUNT]), np.append(leaf_height, weight))
@@ -43,7 +55,34 @@ def build(
         lambda: source.take(np.flatnonzero(is_leaf)),
     )
     span = workers.take(count, source)
-    return Hierarchy(parent, workers.take(height, source), start, span, mass=span), leaves
+    mass = span if mass is None else workers.take(mass, source)
+    return Hierarchy(parent, workers.take(height, source), start, span, mass), leaves
+
+
+def _masses(leaf_mass: Sizes, leaf_above: Ints, merges: Ints) -> Sizes:
+    """Return the mass of each leaf and then of each merge."""
+    mass = np.append(leaf_mass, np.zeros(len(merges), leaf_mass.dtype))
+    _add_up(leaf_above, merges, mass)
+    return mass
+
+
+@linear
+def _add_up(leaf_above: Ints, merges: Ints, mass: Sizes) -> None:
+    n = len(leaf_above)
+    for node in range(len(mass) - 1):
+        above = leaf_above[node] if node < n else merges[node - n, ABOVE]
+        mass[n + above] += mass[node]
+
+
+def _by_mass(kept: Ints, heavy: Longs, merges: Ints, mass: Sizes, workers: Workers) -> Ints:
+    """Order the kept merges, and as -1 - leaf the leaves that are a merge of their own copies."""
+    n = len(merges) + 1
+    nodes: Longs = np.append(kept + n, heavy)
+    nodes = nodes.take(argsort(np.append(merges[:, LEAST].take(kept), heavy), workers)[0])
+    masses = workers.take(mass, nodes)
+    keys = masses if masses.dtype.kind == "i" else sort_keys(masses)
+    nodes = workers.take(nodes, argsort(-keys, workers)[0])
+    return np.where(nodes < n, -1 - nodes, nodes - n).astype(np.int32)
 
 
 def merge(a: Ints, b: Ints, weight: Floats) -> tuple[Ints, Ints]:
@@ -115,14 +154,19 @@ def _fold(weight: Floats, merges: Ints, key: Longs, kept: Ints) -> int:
 
 # Once a merge is placed, its row holds its node, and the node of its next child.
 _NODE, _NEXT = LEAST, INNER
+_PLACED = -2
 
 
 @linear
 def _lay_out(falling: Ints, merges: Ints, leaf_above: Ints, parent: Ints, source: Ints) -> None:
-    """Number the kept merges from the largest down, and then the leaves."""
+    """Number the kept merges from the largest down, and then the other leaves."""
     for at, edge in enumerate(falling):
         if at > _CACHED:
             _fetch_ahead(merges, falling, at)
+        if edge < 0:
+            source[_place(merges, leaf_above[-1 - edge], 1, parent)] = -1 - edge
+            leaf_above[-1 - edge] = _PLACED
+            continue
         node = _place(
             merges, merges[edge, ABOVE], merges[edge, COUNT] + merges[edge, INNER], parent
         )
@@ -131,7 +175,8 @@ def _lay_out(falling: Ints, merges: Ints, leaf_above: Ints, parent: Ints, source
     for leaf, above in enumerate(leaf_above):
         if leaf > _CACHED:
             _fetch_ahead(merges, leaf_above, leaf)
-        source[_place(merges, above, 1, parent)] = leaf
+        if above != _PLACED:
+            source[_place(merges, above, 1, parent)] = leaf
 
 
 @helper
@@ -139,7 +184,7 @@ def _fetch_ahead(merges: Ints, order: Ints, at: int) -> None:
     """Ask for the rows of the merges that come soon in ``order``, and of those above them."""
     if at + _AHEAD < len(order):
         prefetch(merges, order[at + _AHEAD])
-        prefetch(merges, merges[order[at + _AHEAD // 2], ABOVE])
+        prefetch(merges, merges[max(order[at + _AHEAD // 2], 0), ABOVE])
 
 
 @helper

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats, Indices, Longs, Mask, without_repeats
-from dctree._hierarchy.nodes import Hierarchy, births, topmost
+from dctree._hierarchy.nodes import Hierarchy, births, is_weighted, standing_mass, topmost
 from dctree._runtime.jit import linear
 
 
@@ -27,9 +27,15 @@ class Condensed(NamedTuple):
         return np.where(branch < 0, nodes, self.bottom[branch])
 
 
+def big_nodes(tree: Hierarchy, min_size: int) -> Longs:
+    """Return the root and the nodes of at least ``min_size`` in mass."""
+    big = np.flatnonzero(tree.mass >= (least := min(min_size, tree.mass[0])))
+    return big[(standing_mass(tree, big) >= least) | (big == 0)] if is_weighted(tree) else big
+
+
 def condense(tree: Hierarchy, min_size: int) -> Condensed:
-    """Keep the root and the nodes of at least ``min_size`` in mass, and join unbranched runs."""
-    big = np.flatnonzero(tree.mass >= min(min_size, tree.mass[0]))
+    """Keep the big nodes, and join unbranched runs."""
+    big = big_nodes(tree, min_size)
     # A big node that does not follow its parent is a second big child, so its parent splits.
     later = big[tree.parent[big] != big - 1]
     top = without_repeats(np.sort(np.concatenate([[0], later, tree.parent[later] + 1])))

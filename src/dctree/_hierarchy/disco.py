@@ -4,22 +4,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dctree._arrays import Floats, Ints, Longs
-from dctree._hierarchy.distances import Distances
-from dctree._hierarchy.nodes import Hierarchy, leaves
+from dctree._arrays import Floats, Ints, Longs, totals
+from dctree._hierarchy.distances import Distances, gaps
+from dctree._hierarchy.nodes import Hierarchy, bounded, leaves
 from dctree._runtime.jit import helper, linear
 
+_AS_INFINITE = 2.0**60  # beside a height this many times as great, another is lost in rounding
 
-def disco(tree: Hierarchy, distances: Distances, labels: Ints) -> float:
+
+def disco(tree: Hierarchy, labels: Ints) -> float:
     """Return the mean score of the rows, whose ``labels`` are in slot order and go by size."""
     noise, clusters = labels < 0, labels.max() + 1
     if clusters == 0:
         return -1.0
     if clusters == 1 and not noise.any():
         return 0.0
-    leaf = leaves(tree)
+    leaf, tree = leaves(tree), bounded(tree, _AS_INFINITE)
     groups = np.where(noise, np.cumsum(noise), 0) if clusters == 1 else labels.astype(np.int64)
-    scores = _silhouettes(tree, distances, leaf, groups)
+    scores = _silhouettes(tree, Distances(gaps(tree)), leaf, groups)
     if noise.any():
         core = tree.height[leaf]
         sparsest = np.zeros(clusters)
@@ -29,7 +31,7 @@ def disco(tree: Hierarchy, distances: Distances, labels: Ints) -> float:
         apart = np.ones(len(tree.parent))
         _separations(tree, inside, apart)
         scores[noise] = np.minimum(_relative(core[noise], sparsest.max()), apart[leaf[noise]])
-    return float(scores.mean())
+    return float(np.average(scores, weights=tree.mass[leaf]))
 
 
 def _relative(x: Floats, y: Floats) -> Floats:
@@ -59,8 +61,9 @@ class _Members(NamedTuple):
     slot: Longs
     leaf: Longs
     group: Longs
-    size: Longs  # of the row's cluster
-    total: Floats  # the sum of its distances to that cluster
+    before: Floats  # the weight of the members before it, and at the end of all
+    size: Floats  # of the row's cluster
+    total: Floats  # the sum of its distances to that cluster's other rows
 
 
 class _Nearest(NamedTuple):
@@ -74,28 +77,32 @@ class _Nearest(NamedTuple):
 def _silhouettes(tree: Hierarchy, distances: Distances, leaf: Longs, groups: Longs) -> Floats:
     slot = np.argsort(-groups, kind="stable")[: np.sum(groups >= 0)]
     group = groups[slot]
-    size = np.bincount(group)[group]
+    weight = tree.mass[leaf[slot]].astype(np.float64)
+    size, before = totals(group, weight)[group], np.append(0, np.cumsum(weight))
     steps = np.where(group[1:] == group[:-1], distances.between(slot[:-1], slot[1:]), -1.0)
-    total = _running_totals(steps) + _running_totals(steps[::-1].copy())[::-1]
+    total = _running_totals(steps, before)
+    total += _running_totals(steps[::-1].copy(), -before[::-1])[::-1]
     n = len(tree.parent)
     nearest = _Nearest(np.full(n, np.inf), np.full(n, -1), np.full(n, np.inf))
-    _nearest_clusters(tree, _Members(slot, leaf[slot], group, size, total), nearest)
+    _nearest_clusters(tree, _Members(slot, leaf[slot], group, before, size, total), nearest)
     own = nearest.group[leaf[slot]] == group
     other = np.where(own, nearest.second[leaf[slot]], nearest.first[leaf[slot]])
     scores = np.zeros(len(groups))
-    scores[slot] = _relative(other, total / np.maximum(size - 1, 1)) * (size > 1)
+    mates = size - np.minimum(weight, 1)
+    total += np.maximum(weight - 1, 0) * tree.height[leaf[slot]]  # to the row's own copies
+    scores[slot] = _relative(other, total / np.where(mates > 0, mates, 1)) * (mates > 0)
     return scores
 
 
-def _running_totals(steps: Floats) -> Floats:
+def _running_totals(steps: Floats, before: Floats) -> Floats:
     """Sum each member's distances to the earlier ones. A negative step starts a new cluster."""
-    totals = np.zeros(len(steps) + 1)
-    _accumulate(steps, np.empty(len(steps), np.int64), totals)
-    return totals
+    sums = np.zeros(len(steps) + 1)
+    _accumulate(steps, before, np.empty(len(steps), np.int64), sums)
+    return sums
 
 
 @linear
-def _accumulate(steps: Floats, higher: Longs, totals: Floats) -> None:
+def _accumulate(steps: Floats, before: Floats, higher: Longs, sums: Floats) -> None:
     for step in range(len(steps)):
         # Members since the last higher step are this far away, and the others as far as before.
         last = step - 1
@@ -103,7 +110,7 @@ def _accumulate(steps: Floats, higher: Longs, totals: Floats) -> None:
             last = higher[last]
         higher[step] = last
         if steps[step] >= 0:
-            totals[step + 1] = totals[last + 1] + (step - last) * steps[step]
+            sums[step + 1] = sums[last + 1] + (before[step + 1] - before[last + 1]) * steps[step]
 
 
 @linear
@@ -118,13 +125,16 @@ def _nearest_clusters(tree: Hierarchy, members: _Members, nearest: _Nearest) -> 
         node, height = tree.parent[members.leaf[member]], 0.0
         total, held = members.total[member], 1
         while node >= 0 and tree.start[node] > earlier and nearest.second[node] > tree.height[node]:
-            total += held * (tree.height[node] - height)
+            total += (members.before[member + held] - members.before[member]) * (
+                tree.height[node] - height
+            )
             height, end = tree.height[node], tree.start[node] + tree.span[node]
             while member + held < len(members.slot):
                 if members.group[member + held] != group or members.slot[member + held] >= end:
                     break
                 held += 1
-            _offer(nearest, node, group, height if held == size else total / size)
+            is_all = members.before[member + held] - members.before[member] == size
+            _offer(nearest, node, group, height if is_all else total / size)
             node = tree.parent[node]
     for node in range(1, len(tree.parent)):
         parent = tree.parent[node]

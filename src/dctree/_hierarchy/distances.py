@@ -98,11 +98,10 @@ def _fill(sweep: _Sweep, first: int, last: int, found: Floats) -> None:
     """Copy each row from the one before: they differ only at columns nearer than they are apart."""
     for at in range(first, last):
         row, moved = sweep.row[at], sweep.moved[at] if at > first else np.inf
-        if at > first:
-            before = sweep.row[at - 1]
-            for column in range(len(sweep.column)):
-                distance = found[before, column]
-                found[row, column] = distance if distance > moved else moved
+        before = sweep.row[max(at - 1, first)]
+        for column in range(len(sweep.column)):
+            distance = found[before, column]
+            found[row, column] = distance if distance > moved else moved
         place, distance = sweep.split[at] - 1, sweep.left[at]
         while place >= 0 and distance < moved:
             found[row, sweep.column[place]] = distance

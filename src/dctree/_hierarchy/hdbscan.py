@@ -6,7 +6,8 @@ import numpy as np
 
 from dctree._arrays import Longs
 from dctree._hierarchy.condense import Condensed, condense, select, stabilities, tips
-from dctree._hierarchy.nodes import Hierarchy, leaves
+from dctree._hierarchy.nodes import Hierarchy, is_weighted, leaves
+from dctree._runtime.tally import Tally
 
 _TRIAL_SIZES = 5, 15  # the least and the most
 
@@ -44,8 +45,11 @@ def automatic_size(tree: Hierarchy, floor: float) -> int:
 def _one_cluster(tree: Hierarchy, branches: Condensed, floor: float, epsilon: float) -> Longs:
     """Return the node of the root's branch that is left once the far rows have gone."""
     rows = leaves(tree)
-    joins = np.sort(tree.height[tree.parent[rows[:: len(rows) // 2**15 + 1]]])  # enough of them
-    lower, upper = np.maximum(joins[[len(joins) // 4, 3 * (len(joins) - 1) // 4]], floor)
+    heights = tree.height[np.where(tree.mass[rows] > 1, rows, tree.parent[rows])]
+    if not (joined := heights < np.inf).any():
+        return np.zeros(1, np.int64)
+    joins = Tally.of(heights[joined], tree.mass[rows[joined]] if is_weighted(tree) else None)
+    lower, upper = np.maximum(joins.at([joins.total // 4, 3 * (joins.total - 1) // 4]), floor)
     # Tukey's fence, on a log scale.
     fence = max(upper * max((upper / lower) ** 2, 2), epsilon)
     return np.array([np.count_nonzero(tree.height[: branches.bottom[0]] > fence)])

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dctree._arrays import Floats, Indices, Ints, Longs, Mask
+from dctree._arrays import Floats, Indices, Ints, Longs, Mask, Sizes
 from dctree._runtime.jit import helper, linear
 
 
@@ -19,7 +19,7 @@ class Hierarchy(NamedTuple):
     height: Floats  # where the node forms; never above its parent's
     start: Ints
     span: Ints
-    mass: Ints  # what the leaves weigh together, by which a node is large or small
+    mass: Sizes  # what the leaves weigh together, by which a node is large or small
 
 
 @helper
@@ -42,6 +42,33 @@ def births(tree: Hierarchy, nodes: Indices | slice) -> Floats:
     """Return the height at which each of ``nodes`` parts from its siblings."""
     parent = tree.parent[nodes]
     return np.where(parent < 0, np.inf, tree.height[parent])
+
+
+def is_weighted(tree: Hierarchy) -> bool:
+    return tree.mass is not tree.span
+
+
+def extra_copies(tree: Hierarchy) -> tuple[Longs, Sizes]:
+    """Return the leaves that weigh over 1, and by how much.
+
+    Such a leaf stands for a row and its copies, which all join at the leaf's height.
+    """
+    heavy = np.flatnonzero(is_leaf(tree, ...) & (tree.mass > 1))
+    return heavy, tree.mass[heavy] - 1
+
+
+def standing_mass(tree: Hierarchy, nodes: Indices) -> Sizes:
+    """Return the mass of ``nodes``, at most 1 for a leaf whose copies meet only in its parent."""
+    is_loose = is_leaf(tree, nodes) & (tree.height[nodes] == births(tree, nodes))
+    return np.where(is_loose, np.minimum(tree.mass[nodes], 1), tree.mass[nodes])
+
+
+def bounded(tree: Hierarchy, factor: float) -> Hierarchy:
+    """Return ``tree`` with its infinite heights at ``factor`` times the highest finite one."""
+    if tree.height[0] < np.inf:
+        return tree
+    highest = tree.height.max(where=tree.height < np.inf, initial=0.0)
+    return tree._replace(height=np.minimum(tree.height, factor * (highest or 1.0)))
 
 
 def children(tree: Hierarchy, node: int) -> Longs:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints
-from dctree._hierarchy.condense import Condensed
+from dctree._hierarchy.condense import Condensed, big_nodes
 from dctree._hierarchy.distances import Distances
 from dctree._hierarchy.nodes import Hierarchy, is_leaf, least_below
 
@@ -22,7 +22,7 @@ def membership(
     # A row leaves where it parts from the rows that stay to the end, such as the first one.
     leaving = distances.between(slots, tree.start[nodes][labels[slots]])
     strength = np.zeros(len(labels))
-    strength[slots] = end / np.maximum(leaving, end)
+    strength[slots] = _ratio(end, leaving)
     return strength
 
 
@@ -30,9 +30,15 @@ def glosh(tree: Hierarchy, branches: Condensed, min_size: int, floor: float) -> 
     """Return 1 - lambda / L, where L is the largest lambda in or under the branch a row leaves."""
     if is_leaf(tree, 0):
         return np.zeros(1)
-    big = tree.mass >= min(min_size, tree.mass[0])
-    fallen = np.flatnonzero(~big & big[tree.parent])
-    left = tree.parent[fallen]
-    lowest = least_below(branches.parent, tree.height[branches.bottom])
-    ratio = np.maximum(lowest[branches.holding(left)], floor) / np.maximum(tree.height[left], floor)
+    big = np.zeros(len(tree.mass), bool)
+    big[big_nodes(tree, min_size)] = True
+    fallen = np.flatnonzero((~big | is_leaf(tree, ...)) & big[tree.parent])
+    left = np.where(big[fallen], fallen, tree.parent[fallen])  # a heavy leaf ends its own branch
+    lowest = least_below(branches.parent, tree.height[branches.bottom])[branches.holding(left)]
+    ratio = _ratio(np.maximum(lowest, floor), np.maximum(tree.height[left], floor))
     return np.repeat(1 - ratio, tree.span[fallen])
+
+
+def _ratio(low: Floats, high: Floats) -> Floats:
+    """Divide heights, of which both may be infinite."""
+    return np.divide(low, high, out=np.ones(len(low)), where=low < high)

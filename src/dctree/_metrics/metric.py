@@ -1,15 +1,19 @@
 """A class for each kind of metric. No other module asks for a metric's name."""
 
+import math
 from collections.abc import Callable, Hashable
-from functools import partial
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
-from dctree._arrays import Floats, Indices, Mask
+from dctree._arrays import Floats, Indices, Mask, Sizes
+from dctree._engine.cloud import Cloud
 from dctree._engine.space import Norm, Space
+from dctree._engine.sparse import Links, SparseCloud
 from dctree._metrics import balls, spaces
-from dctree._metrics.matrix import check_matrix
 from dctree._metrics.spaces import EARTH_RADIUS_KM, MetricLike
+from dctree._runtime.workers import Workers
 
 LogVolumes = Callable[[Floats], Floats]  # from the radii of balls to the logs of their volumes
 
@@ -20,13 +24,21 @@ _NORMS = {
 }
 
 
+class Density(NamedTuple):
+    """What makes rows dense."""
+
+    min_points: int
+    alpha: float
+    weights: Sizes | None
+
+
 class Metric:
     """Any metric of SciPy's, or a function of two rows. The subclasses know more."""
 
     has_coordinates = True  # else a row is its distances to the others
-    has_own_units = False  # so its columns cannot be scaled
     adds_columns = False  # so a column in small units counts for little
-    is_geographic = False  # its columns are latitude and longitude
+    apart = 0.0  # two rows with a single 1 in different columns, if categories can be such rows
+    is_geographic = False  # its first columns are latitude and longitude
     dust = 0.0  # a distance this small is a rounding error
     unit = ""  # of a distance, where that is not the columns' own
     unusable = ""  # what a finite row has that it cannot measure
@@ -35,8 +47,9 @@ class Metric:
         self.given = given
         self.name: str = getattr(given, "__name__", str(given))
 
-    def check_table(self, values: Floats) -> None:
-        """Refuse a table that is wrong as a whole. Rounding errors may be mended in place."""
+    def on_globe(self, kilometres: float, has_others: bool) -> "Metric":
+        """Return a geographic metric with this many kilometres in one unit of distance."""
+        return self
 
     def usable(self, points: Floats, finite: Mask, columns: list[Hashable]) -> Mask:
         """Mark those of the ``finite`` rows that can be measured, or refuse impossible ones."""
@@ -45,6 +58,10 @@ class Metric:
     def space(self, points: Floats) -> Space:
         """Return the space in which the engine searches ``points``."""
         return spaces.GeneralSpace(self.given, points)
+
+    def cloud(self, points: Floats, kept: Mask, density: Density, workers: Workers) -> Cloud:
+        """Return the ``points`` of the ``kept`` rows, ready to be searched."""
+        return Cloud(points, self.space(points), *density, workers)
 
     def log_volumes(self, p: int) -> LogVolumes | None:
         """Return the volumes of balls in ``p`` columns, where they are known."""
@@ -62,10 +79,10 @@ class Metric:
         """Return what of ``points`` counts towards the distance, for a picture."""
         return points
 
-    def central(self, space: Space, points: Floats, among: Indices) -> int:
+    def central(self, space: Space, points: Floats, among: Indices, weights: Sizes | None) -> int:
         """Return the most central of the rows ``among``: the first that is nearest their mean."""
         offsets = space.embed(points[among])
-        offsets = offsets - offsets.mean(axis=0)
+        offsets = offsets - np.average(offsets, 0, weights)
         offsets = np.ldexp(offsets, -np.frexp(np.abs(offsets).max())[1])  # keeps squares in range
         return int(among[np.einsum("ij,ij->i", offsets, offsets).argmin()])
 
@@ -74,6 +91,10 @@ class Normed(Metric):
     """Euclidean, Manhattan and Chebyshev distances."""
 
     adds_columns = True
+
+    def __init__(self, given: MetricLike) -> None:
+        super().__init__(given)
+        self.apart = (math.sqrt(2), 2.0, 1.0)[_NORMS[self.name]]
 
     def space(self, points: Floats) -> Space:
         return spaces.NormedSpace(_NORMS[self.name], points)
@@ -102,13 +123,23 @@ class Cosine(Metric):
 
 
 class Haversine(Metric):
-    """Kilometres along the Earth between rows of (latitude, longitude) in degrees."""
+    """Kilometres along the Earth between rows that start with (latitude, longitude) in degrees."""
 
-    has_own_units = is_geographic = True
-    unit = "km"
+    is_geographic = True
+    apart = math.sqrt(2)
+
+    def __init__(
+        self, given: MetricLike, kilometres: float = 1.0, has_others: bool = False
+    ) -> None:
+        super().__init__(given)
+        self._radius, self._has_others = EARTH_RADIUS_KM / kilometres, has_others
+        self.unit = "km" if kilometres == 1 else ""
+
+    def on_globe(self, kilometres: float, has_others: bool) -> Metric:
+        return Haversine(self.given, kilometres, has_others)
 
     def usable(self, points: Floats, finite: Mask, columns: list[Hashable]) -> Mask:
-        for column, name, limit in zip(points.T, columns, (90, 360), strict=True):
+        for column, name, limit in zip(points.T, columns, (90, 360), strict=False):
             if (beyond := finite & (np.abs(column) > limit)).any():
                 raise ValueError(
                     f"Column {name!r} has the value {column[beyond][0]:g}, past {limit} "
@@ -117,26 +148,48 @@ class Haversine(Metric):
         return finite
 
     def space(self, points: Floats) -> Space:
-        return spaces.HaversineSpace()
+        if self._has_others:
+            return spaces.GlobeAndOthers(self._radius, points)
+        return spaces.HaversineSpace(self._radius)
 
     def log_volumes(self, p: int) -> LogVolumes:
-        return partial(balls.log_globe_cap, EARTH_RADIUS_KM)
+        if self._has_others:
+            return partial(balls.log_ball, Norm.sqeuclidean, p)
+        return partial(balls.log_globe_cap, self._radius)
 
 
 class Precomputed(Metric):
     """A matrix of distances."""
 
     has_coordinates = False
-    has_own_units = True
 
-    def check_table(self, values: Floats) -> None:
-        check_matrix(values)
+    def cloud(self, points: Floats, kept: Mask, density: Density, workers: Workers) -> Cloud:
+        matrix = points if kept.all() else points.compress(kept, axis=1)
+        return Cloud(matrix, spaces.MatrixSpace(matrix), *density, workers)
 
-    def space(self, points: Floats) -> Space:
-        return spaces.MatrixSpace(points)
+    def central(self, space: Space, points: Floats, among: Indices, weights: Sizes | None) -> int:
+        return int(among[np.average(points[np.ix_(among, among)], 1, weights).argmin()])
 
-    def central(self, space: Space, points: Floats, among: Indices) -> int:
-        return int(among[points[np.ix_(among, among)].sum(axis=1).argmin()])
+
+class SparseGraph(Metric):
+    """Distances along some edges. The metric holds them, and the table has no values."""
+
+    has_coordinates = False
+
+    def __init__(self, links: Links) -> None:
+        super().__init__("precomputed")
+        self.links = links
+
+    def cloud(self, points: Floats, kept: Mask, density: Density, workers: Workers) -> Cloud:
+        return SparseCloud(self.links.among(kept), *density, workers)
+
+    def central(self, space: Space, points: Floats, among: Indices, weights: Sizes | None) -> int:
+        """Take the row whose edges reach least far."""
+        return int(among[self._longest[among].argmin()])
+
+    @cached_property
+    def _longest(self) -> Floats:
+        return self.links.longest()
 
 
 _BY_NAME: dict[str, type[Metric]] = {

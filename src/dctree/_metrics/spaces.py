@@ -62,22 +62,39 @@ class CosineSpace(Space):
 
 
 class HaversineSpace(Space):
-    """Kilometres along the Earth between rows of (latitude, longitude) in degrees."""
+    """The way along a globe between rows of (latitude, longitude) in degrees."""
 
     norm = Norm.sqeuclidean
 
-    def embed(self, rows: Floats) -> Floats:
-        from scipy.special import cosdg, sindg  # exact at the poles and the date line
+    def __init__(self, radius: float) -> None:
+        self.radius = radius
 
-        latitude, longitude = rows.T
-        ring = cosdg(latitude)
-        return np.column_stack([ring * cosdg(longitude), ring * sindg(longitude), sindg(latitude)])
+    def embed(self, rows: Floats) -> Floats:
+        return _on_sphere(*rows.T)
 
     def distance(self, reduced: Floats) -> Floats:
         half_chord = np.sqrt(reduced) / 2
         # Past the antipode it keeps rising, so that every core distance has a floor of its own.
         angle = np.arcsin(np.minimum(half_chord, 1.0)) + np.maximum(half_chord - 1, 0.0)
-        return np.asarray(2 * EARTH_RADIUS_KM * angle)
+        return np.asarray(2 * self.radius * angle)
+
+
+class GlobeAndOthers(NormedSpace):
+    """The Euclidean distance of places on a globe, by the chord, and of further columns."""
+
+    def __init__(self, radius: float, rows: Floats) -> None:
+        self.radius = radius
+        super().__init__(Norm.sqeuclidean, np.append(rows[:, 2:], radius))
+
+    def embed(self, rows: Floats) -> Floats:
+        return super().embed(np.hstack([self.radius * _on_sphere(*rows.T[:2]), rows[:, 2:]]))
+
+
+def _on_sphere(latitude: Floats, longitude: Floats) -> Floats:
+    from scipy.special import cosdg, sindg  # exact at the poles and the date line
+
+    ring = cosdg(latitude)
+    return np.column_stack([ring * cosdg(longitude), ring * sindg(longitude), sindg(latitude)])
 
 
 class GeneralSpace(Space):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dctree._arrays import Longs
-from dctree._checks import warn
+from dctree._checks import amount, warn
 from dctree._hierarchy.nodes import holders
 from dctree._model.labelling import Labelling
 from dctree._model.model import Model
@@ -29,16 +29,16 @@ class Place(NamedTuple):
     anchor: Anchor | None = None
 
 
-def find(model: Model, leaf: int, size: int, cells: int | None) -> tuple[int, Anchor]:
+def find(model: Model, leaf: int, size: float, cells: int | None) -> tuple[int, Anchor]:
     """Return the node closest to ``size`` rows among those that hold a leaf."""
     path, mass = _path(model, leaf), model.hierarchy.mass
     node = int(path[np.argmin(np.abs(mass[path] - size))])
-    found = int(mass[node])
+    found = mass[node].item()
     if cells is not None:
         alike = path[mass[path] == found]
         node = int(alike[np.argmin(np.abs(model.hierarchy.span[alike] - cells))])
     if found != size:
-        message = f"The closest node there has {found:,} rows, not {size:,}."
+        message = f"The closest node there has {model.amount(found)}, not {amount(size)}."
         if abs(found - size) > _SIZE_TOLERANCE * size:
             raise ValueError(f"{message} The data or the options have changed too much to tell.")
         warn(f"{message} The data or the options may have changed.")
@@ -74,7 +74,7 @@ def check_named(found: Labelling, place: Place) -> None:
         not len(labels)
         or (labels != labels[0]).any()
         or labels[0] < 0
-        or found.sizes[labels[0]] != len(labels)
+        or found.sizes[labels[0]] != model.hierarchy.mass[place.node]
     ):
         raise ValueError(
             f"No cluster of this {recipe.method}() has just the {len(labels):,} rows of that node, "

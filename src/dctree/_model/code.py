@@ -49,19 +49,24 @@ def _node_code(model: Model, node: int) -> str:
     """Return the call of ``tree.node`` that finds ``node``."""
     table, hierarchy = model.table, model.hierarchy
     # A node's first row is in its largest child, and so on down: the last to leave it.
-    position, size = model.rows.position[model.rows.start[node]], hierarchy.mass[node]
-    if not table.metric.has_coordinates:
+    position, size = model.rows.position[model.rows.start[node]], hierarchy.mass[node].item()
+    cells = [
+        field.literal(values[position])
+        for field, values in table.source.parts()
+        if table.metric.has_coordinates
+    ]
+    if not cells or not (table.is_plain or _is_literal(cells)):
         label = table.index[position : position + 1].tolist()[0]
         if not table.index.is_unique or not _is_literal(label):
-            raise ValueError("to_code on a precomputed tree needs unique text or number labels.")
+            raise ValueError("to_code on this tree needs an index of unique text or numbers.")
         return f"tree.node(row={label!r}, size={size})"
-    values = table.values[position].tolist()
-    named = dict(zip(table.columns, values, strict=True))
-    near = named if len(named) == len(values) and _is_literal(named) else values
+    named = dict(zip(table.columns, cells, strict=True))
+    near: object = named if len(named) == len(cells) and _is_literal(table.columns) else [cells]
+    near = cells if near is not named and table.is_plain else near
     # On a grid the node above may hold no more rows than this one, but it has more cells.
     nested = node > 0 and hierarchy.mass[hierarchy.parent[node]] == size
-    cells = f", cells={hierarchy.span[node]}" * bool(nested)
-    return f"tree.node({near!r}, size={size}{cells})"
+    span = f", cells={hierarchy.span[node]}" * bool(nested)
+    return f"tree.node({near!r}, size={size}{span})"
 
 
 def _block(brackets: str, items: list[str]) -> str:

@@ -17,7 +17,7 @@ def assign_colours(start: Indices, size: Indices, previous: Mapping[int, int]) -
     The others, the largest first, take the least used colour that no neighbour in the tree has.
     """
     by_start = np.argsort(start, kind="stable")
-    by_size = np.argsort(-size[by_start].astype(np.int64), kind="stable").tolist()
+    by_size = np.argsort(-size[by_start].astype(float), kind="stable").tolist()
     starts, uses = start[by_start].tolist(), [0] * N_COLOURS
     colours = [-1] * (len(starts) + 1)  # the spare one is the neighbour of both ends
     for at in by_size:

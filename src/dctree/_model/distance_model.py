@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dctree import _checks
-from dctree._arrays import Floats, Indices, Ints, Longs
+from dctree._arrays import Floats, Indices, Ints, Longs, totals
 from dctree._basins.basins import Basins, Neighborhood, find_basins
 from dctree._basins.fringe import nodes_of
 from dctree._basins.points import listed_for
@@ -20,6 +20,7 @@ from dctree._hierarchy.distances import Distances, gaps
 from dctree._hierarchy.floor import copies
 from dctree._hierarchy.hdbscan import automatic_size
 from dctree._hierarchy.nodes import inner_nodes, is_leaf
+from dctree._metrics import Density
 from dctree._model.levels import EpsLevels
 from dctree._model.model import Model
 from dctree._model.rows import RowOrder, positions_by_rank
@@ -70,12 +71,15 @@ class DistanceModel(Model):
     def _find_basins(self, finest: bool) -> Basins:
         lengths, cloud = self.table.metric.lengths, self.cloud
         with self.workers() as workers:
-            workers.limit_threads(len(self.rows) * len(self.table.columns))
+            workers.limit_threads(len(self.rows) * max(self.table.points.shape[1], 2))
             workers.stage = "neighbour graph"
             points, gaps = workers.both(self._points, lambda: lengths(self.distances.gaps))
             point, ranks = points
-            distance, neighbor = cloud.neighbors_among(ranks, listed_for(len(point)), workers)
-            graph = Neighborhood(point, lengths(distance), neighbor, gaps, cloud.coordinates(ranks))
+            weight = totals(point, self.weights)
+            distance, neighbor = cloud.neighbors_among(ranks, listed_for(weight.sum()), workers)
+            graph = Neighborhood(
+                point, weight, lengths(distance), neighbor, gaps, cloud.coordinates(ranks)
+            )
             floor, smallest = float(lengths(np.array(self.levels.floor))), max(cloud.min_points, 2)
             return find_basins(graph, floor, smallest, finest, workers)
 
@@ -123,24 +127,31 @@ class DistanceModel(Model):
 
     def log_volumes(self) -> Floats:
         core = self.graph.core[self.rows.rank]
-        shares = -self.levels.log_densities(core) - math.log(len(self.rows))
+        shares = -self.levels.log_densities(core) - math.log(self.hierarchy.mass[0])
+        shares += 0 if self.weights is None else np.log(self.weights)
         with np.errstate(divide="ignore", under="ignore"):
             relative = leaf_totals(self.hierarchy, np.exp(shares - shares.max()))
             return np.asarray(np.log(relative) + shares.max())
 
     def barycenters(self, column: int) -> Floats:
-        values = self.table.values[self.rows.position, column]
+        values = self.table.shown[column][1][self.rows.position, 0]
+        values = values if self.weights is None else values * self.weights
         return leaf_totals(self.hierarchy, values) / self.hierarchy.mass
 
 
 def cloud_of(table: Table, min_points: int, alpha: float, workers: Workers = SERIAL) -> Cloud:
     """Return the kept rows of ``table``, ready to be searched."""
-    points = table.kept_points
-    if min_points > len(points):
+    points, weights = table.kept_points, table.kept_weights
+    if weights is None and min_points > len(points):
         raise ValueError(
             f"min_points is {min_points}, but there are only {len(points)} usable rows. Lower it."
         )
-    return Cloud(points, table.metric.space(points), min_points, alpha, workers)
+    if weights is not None and min_points > weights.sum():
+        raise ValueError(
+            f"min_points is {min_points}, but the usable rows weigh only {weights.sum():.6g}. "
+            "It counts weight, so lower it or multiply the weights."
+        )
+    return table.metric.cloud(points, table.kept, Density(min_points, alpha, weights), workers)
 
 
 def distance_model(
@@ -152,11 +163,11 @@ def distance_model(
     workers: Workers = SERIAL,
 ) -> DistanceModel:
     """Build the model on a spanning tree, which has just been found or was stored."""
-    hierarchy, ranks = build(*graph.edges, graph.core, workers)
+    hierarchy, ranks = build(*graph.edges, graph.core, workers, cloud.weights)
     by_rank = positions_by_rank(table.kept, cloud.order)
     by_slot = workers.take(by_rank, ranks)
     rows = RowOrder(len(table.kept), by_rank, by_slot, ranks, hierarchy.start, hierarchy.span)
-    levels = EpsLevels(hierarchy, table.metric, len(table.columns), cloud.min_points)
+    levels = EpsLevels(hierarchy, table.metric, table.log_volumes, cloud.min_points)
     return DistanceModel(table, cloud, hierarchy, rows, levels, n_jobs, progress, graph)
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dctree._arrays import Ints, Longs, Mask, inverse
+from dctree._arrays import Ints, Longs, Mask, Sizes, inverse
 from dctree._basins.fringe import with_fringe
 from dctree._hierarchy.condense import Condensed
 from dctree._model.colours import assign_colours
@@ -22,7 +22,7 @@ class Labelling:
 
     model: Model
     selection: Selection  # with its nodes in the order of their labels
-    sizes: Longs  # by label
+    sizes: Sizes  # by label
     labels: Ints  # by slot
     unfilled: Ints  # the same, before the noise was filled
 
@@ -68,9 +68,9 @@ def label_rows(model: Model, selection: Selection) -> Labelling:
         _add_borders(model, unfilled, rule.height)
     if rule.fringe:
         basins = need_distances(model, "fringe").basins_for(len(nodes))
-        unfilled = with_fringe(basins, unfilled, everywhere=rule.fringe == "all")
+        unfilled = with_fringe(model.hierarchy, basins, unfilled, everywhere=rule.fringe == "all")
     labels = _filled(model, unfilled) if rule.filled else unfilled
-    sizes = np.bincount(labels + 1, minlength=len(nodes) + 1)[1:]
+    sizes = model.sizes(labels + 1, len(nodes) + 1)[1:]
     falling = np.argsort(-sizes, kind="stable")
     renumber = np.append(inverse(falling), np.int32(-1))
     labels = renumber[labels]

@@ -13,8 +13,9 @@ import numpy as np
 from dctree._arrays import Floats
 from dctree._checks import choice
 from dctree._hierarchy.floor import height_floor
-from dctree._hierarchy.nodes import Hierarchy, leaves
-from dctree._metrics import Metric
+from dctree._hierarchy.nodes import Hierarchy, is_weighted, leaves
+from dctree._metrics import LogVolumes, Metric
+from dctree._runtime.tally import Tally
 
 
 class Axis(NamedTuple):
@@ -44,22 +45,22 @@ class Levels(ABC):
 
     def height_at_share(self, share: float) -> float:
         """Return the least height that keeps a share of the rows, or -inf for none of them."""
-        rows = math.ceil(share * len(self.row_heights) * (1 - 1e-14))  # or 7% of 100 would be 8
-        return float(self.row_heights[rows - 1]) if rows else -math.inf
+        rows = self.row_heights
+        wanted = share * rows.total * (1 - 1e-14)  # or 7% of 100 would be 8
+        return float(rows.values[rows.upto.searchsorted(wanted)]) if wanted else -math.inf
 
     @cached_property
-    def row_heights(self) -> Floats:
-        """The height at which each row appears, in rising order."""
-        nodes = leaves(self.hierarchy)
-        return np.sort(np.repeat(self.hierarchy.height[nodes], self.hierarchy.mass[nodes]))
+    def row_heights(self) -> Tally:
+        """The heights at which the rows appear."""
+        tree, nodes = self.hierarchy, leaves(self.hierarchy)
+        if not is_weighted(tree):
+            return Tally.of(tree.height[nodes])
+        nodes = nodes[tree.mass[nodes] > 0]
+        return Tally.of(tree.height[nodes], tree.mass[nodes])
 
     def axes(self) -> dict[str, Axis]:
         """Return the ways to draw the heights, the usual one first."""
-
-        def share(heights: Floats) -> Floats:
-            return np.searchsorted(self.row_heights, heights, side="right") / len(self.row_heights)
-
-        return {"mass": Axis("share of the rows", share)}
+        return {"mass": Axis("share of the rows", lambda heights: self.row_heights.share(heights))}
 
     def axis(self, name: str | None = None) -> Axis:
         """Return one of ``axes``, or the usual one."""
@@ -77,7 +78,7 @@ class EpsLevels(Levels):
     name = "eps"
 
     metric: Metric
-    n_columns: int
+    log_volumes: LogVolumes | None
     min_points: int
 
     @cached_property
@@ -96,8 +97,7 @@ class EpsLevels(Levels):
 
     def log_densities(self, radii: Floats) -> Floats:
         """Return the logarithm of the kNN density of rows with these core distances."""
-        log_volumes = self.metric.log_volumes(self.n_columns)
-        if log_volumes is None:
+        if self.log_volumes is None:
             raise ValueError(
                 "A density needs the volume of a ball, which is not known for "
                 f"metric={self.metric.name!r} on these columns. Go by mass instead, as in "
@@ -105,7 +105,7 @@ class EpsLevels(Levels):
             )
         share = math.log(self.min_points / self.hierarchy.mass[0])
         with np.errstate(divide="ignore"):
-            return share - log_volumes(np.maximum(radii, self.least_radius))
+            return share - self.log_volumes(np.maximum(radii, self.least_radius))
 
     def densities(self, radii: Floats) -> Floats:
         with np.errstate(over="ignore", under="ignore"):
@@ -132,7 +132,7 @@ class EpsLevels(Levels):
         axes = {"eps": Axis(title, eps, True, self.floor / 2)}
         if not self.hierarchy.height[0]:  # all rows are equal, which a logarithm cannot show
             axes["eps"] = Axis(title, lambda heights: np.minimum(heights, 1.0))
-        if self.metric.log_volumes(self.n_columns):
+        if self.log_volumes:
             axes["density"] = Axis("density", density, True, self.floor / 2)
         return axes | super().axes()
 

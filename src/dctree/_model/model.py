@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from dctree._arrays import Floats, Indices, Ints, Longs, Mask
+import numpy as np
+
+from dctree._arrays import Floats, Indices, Ints, Longs, Mask, Sizes
+from dctree._checks import amount
 from dctree._engine.cloud import Cloud
 from dctree._hierarchy.condense import Condensed, condense
-from dctree._hierarchy.nodes import Hierarchy, leaves
+from dctree._hierarchy.nodes import Hierarchy, bounded, leaves
 from dctree._model.levels import Levels
 from dctree._model.rows import RowOrder
 from dctree._runtime.workers import Workers
@@ -70,9 +73,29 @@ class Model(ABC):
         """The leaf that holds the row in each slot."""
         return self.leaves
 
+    @cached_property
+    def weights(self) -> Sizes | None:
+        """The weight of the row in each slot, if rows have any."""
+        weights = self.table.source.weights
+        return None if weights is None else weights.take(self.rows.position)
+
+    @cached_property
+    def drawn(self) -> Hierarchy:
+        """The hierarchy for pictures, in which parts that never join meet above all else."""
+        return bounded(self.hierarchy, 2.0)
+
+    def sizes(self, groups: Indices, count: int = 0) -> Sizes:
+        """Return the weight in each group, given that of each slot."""
+        sizes = np.bincount(groups, self.weights, count)
+        return sizes if self.weights is None else sizes.astype(self.weights.dtype)
+
+    def amount(self, size: float) -> str:
+        """Return a size in words."""
+        return f"{amount(size)} rows" if self.weights is None else f"weight {amount(size)}"
+
     def condensed(self, min_size: int) -> Condensed:
         """Return the branches of at least ``min_size`` rows."""
-        return condense(self.hierarchy, min_size)
+        return condense(self.hierarchy, min_size * (min_size > 1))  # a row may weigh under 1
 
     def workers(self) -> Workers:
         return Workers(self.n_jobs, self.progress)

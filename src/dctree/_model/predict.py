@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dctree._arrays import Floats, Ints
+from dctree._arrays import Floats, Ints, Mask
 from dctree._basins.fringe import are_inliers
 from dctree._basins.points import nearer_half
 from dctree._density.grid import Grid
@@ -27,6 +27,16 @@ def predict(found: Labelling, points: Floats) -> Ints:
     if filled and (noise := np.flatnonzero(labels < 0)).size:
         labels[noise] = found.unfilled[model.nearest(points.take(noise, axis=0), clustered)]
     return labels
+
+
+def all_labels(found: Labelling) -> tuple[Ints, Mask]:
+    """Return the label at each position, and which have one. A row of no weight is predicted."""
+    table, labels = found.model.table, found.labels[found.model.rows.slot]
+    if found.model.weights is None or not table.metric.has_coordinates:
+        return labels, table.kept
+    weightless = np.flatnonzero(table.usable & ~table.kept)
+    labels[weightless] = predict(found, np.nan_to_num(table.points[weightless]))
+    return labels, table.usable
 
 
 def _by_cell(model: GridModel, found: Labelling, points: Floats) -> Ints:

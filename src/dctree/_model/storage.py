@@ -5,15 +5,18 @@ position and nodes by id.
 """
 
 import ast
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from dctree._arrays import inverse
 from dctree._density.grid import Grid
 from dctree._engine.cloud import Graph
 from dctree._engine.index import Edges
-from dctree._metrics import MetricLike, metric_for
+from dctree._engine.sparse import Links
+from dctree._metrics import MetricLike, SparseGraph, metric_for
 from dctree._model.anchors import Anchor, Place
 from dctree._model.distance_model import DistanceModel, cloud_of, distance_model
 from dctree._model.grid_model import Estimate, GridModel, grid_model
@@ -21,7 +24,8 @@ from dctree._model.model import Model
 from dctree._model.rows import positions_by_rank
 from dctree._model.selection import Recipe, Rule, Selection
 from dctree._table import indexes
-from dctree._table.table import Table
+from dctree._table.fields import Category, Field, Time, Vector, as_objects, is_number
+from dctree._table.table import Choice, Source, Table
 
 FORMAT = 2
 
@@ -120,24 +124,62 @@ def load_place(model: Model, state: State) -> Place:
 
 
 def _stored_table(table: Table) -> State:
-    """Return the index and the used columns. The other columns stay behind."""
+    """Return the index, the used columns and the weights. The other columns stay behind."""
+    source, metric = table.source, table.metric
     return {
         "format": FORMAT,
         "values": table.values,
         "index": indexes.pack(table.index),
         "columns": table.columns,
-        "scale": table.scale,
-        "constant": table.scaling and np.isinf(table.scaling.spread),
+        "fields": {
+            at: _stored_field(it) for at, it in enumerate(table.fields) if not is_number(it)
+        },
+        "scale": table.given_scale,
+        "chosen_scale": table.scale,
+        "constant": table.constant,
+        "weights": source.weights,
+        "subset": source.subset,
+        "choice": source.choice._asdict(),
+        "links": tuple(metric.links) if isinstance(metric, SparseGraph) else None,
     }
 
 
-def _loaded_table(state: State, metric: MetricLike) -> Table:
+def _loaded_table(state: State, given: MetricLike) -> Table:
+    """Format 1 has only the values, the index, the columns and the scale."""
     _format(state)
-    values, index = np.asarray(state["values"]), indexes.unpack(state["index"])
-    constant = state.get("constant", np.zeros(values.shape[1], bool))  # format 1 scaled dust too
-    return Table(
-        values, index, state["columns"], state["scale"], metric_for(metric), None, constant
+    values, stored = np.asarray(state["values"]), state.get("fields", {})
+    fields = [_loaded_field(name, stored.get(at)) for at, name in enumerate(state["columns"])]
+    weights, subset = (
+        state.get(it) if state.get(it) is None else np.array(state[it])
+        for it in ("weights", "subset")
     )
+    choice = Choice(**state.get("choice", {}))
+    source = Source(indexes.unpack(state["index"]), fields, values, weights, subset, choice)
+    links = state.get("links")
+    metric = metric_for(given) if links is None else SparseGraph(Links(*map(np.array, links)))
+    constant = state.get("constant", np.zeros(values.shape[1], bool))  # format 1 scaled dust too
+    table = Table(source, state.get("chosen_scale", state["scale"]), metric, constant)
+    table.given_scale = state["scale"]
+    return table
+
+
+def _stored_field(field: Field) -> State:
+    if isinstance(field, Time):
+        return {"origin": indexes.pack(pd.Index([field.origin]))}
+    if isinstance(field, Category):
+        return {"categories": field.categories.tolist()}
+    return {"length": field.width}
+
+
+def _loaded_field(name: Hashable, state: State | None) -> Field:
+    match state:
+        case {"origin": origin}:
+            return Time(name, indexes.unpack(origin)[0])
+        case {"categories": categories}:
+            return Category(name, as_objects(categories))
+        case {"length": length}:
+            return Vector(name, length)
+    return Field(name)
 
 
 def _format(state: State) -> int:

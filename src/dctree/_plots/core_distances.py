@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
+from dctree._checks import amount
 from dctree._model.distance_model import DistanceModel
 from dctree._model.levels import Axis
 from dctree._plots.ruler import draw_ruler
@@ -14,18 +15,21 @@ from dctree._view.ruler import Ruler
 
 def draw_core_distances(ax: Axes, model: DistanceModel, axis: Axis, cut: float | None) -> Axes:
     """Draw the number of core rows against eps, and a cut if there is one."""
-    rising = model.levels.row_heights
-    zeros = int(np.searchsorted(rising, 0, side="right"))  # a log scale has no place for them
-    ends = [rising[min(zeros, len(rising) - 1)], rising[-1]]
+    rows = model.levels.row_heights
+    is_drawn = (rows.values > 0) & (rows.values < np.inf)  # a log scale has no place for the others
+    rising = rows.values[is_drawn]
+    ends = [rising[0], rising[-1]] if len(rising) else [0.0]
     ends += [cut] if cut is not None and np.isfinite(cut) else []
     ruler = Ruler(axis._replace(lowest=-np.inf), min(ends), max(ends))
-    rows = np.union1d(np.flatnonzero(ruler.visible(rising)), min(zeros, len(rising) - 1))
-    rows = rows[rows >= zeros]
-    if zeros:
-        note(ax, f"{zeros:,} with core distance 0")
-    ax.plot(rows + 1, ruler.y(rising[rows]), color=PALETTE[0], linewidth=1.8)
+    if rows.values[0] == 0:
+        note(ax, f"{amount(rows.upto[0])} with core distance 0")
+    # A height that several rows share is a step from the first of them to the last.
+    first = (rows.upto - np.maximum(rows.weights - 1, 0))[is_drawn]
+    x, y = np.column_stack([first, rows.upto[is_drawn]]).ravel(), np.repeat(rising, 2)
+    shown = ruler.visible(y) if len(y) else slice(0)
+    ax.plot(x[shown], ruler.y(y[shown]), color=PALETTE[0], linewidth=1.8)
     draw_ruler(ax, ruler, cut, room=0.03)
-    ax.set_xlim(0, 1.02 * len(rising))
+    ax.set_xlim(0, 1.02 * rows.total)
     ax.set_xlabel(f"rows, by core distance at min_points {model.cloud.min_points}")
     ax.xaxis.set_major_locator(ticker.MaxNLocator(5, integer=True, steps=[1, 2, 2.5, 5, 10]))
     ax.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.0f}"))

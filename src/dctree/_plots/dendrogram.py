@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from dctree._checks import amount
 from dctree._plots.paths import draw_lines, draw_solids
 from dctree._plots.style import MUTED
 from dctree._view.dendrogram import Tip, dendrogram
@@ -27,7 +28,7 @@ def draw_dendrogram(ax: Axes, skeleton: Skeleton) -> int:
 
 def _label(ax: Axes, ruler: Ruler, tips: list[Tip]) -> None:
     """Write each tip's number of rows at its end, if all of them fit side by side."""
-    texts = [f"{tip.size:,}" for tip in tips]
+    texts = [amount(tip.size) for tip in tips]
     inches = 0.8 * ax.bbox.width / ax.figure.dpi  # a legend may yet take the rest
     if len(tips) * (max(map(len, texts)) + 0.5) * _DIGIT_INCHES > inches:
         return

@@ -16,6 +16,7 @@ from dctree._plots.ruler import draw_ruler
 from dctree._plots.volume import draw_volumes
 from dctree._select.default import default
 from dctree._table.columns import listing
+from dctree._table.fields import is_number
 from dctree._table.table import Table
 from dctree._view.scatter import title
 from dctree._view.skeleton import Skeleton
@@ -52,7 +53,7 @@ def plot_tree(
     else:
         place = _place(model.table, column)
         draw_barycenters(ax := style.prepare(ax), skeleton, model.barycenters(place))
-        ax.set_xlabel(f"barycenter of {title(model.table.columns[place])}", **style.PLAIN)
+        ax.set_xlabel(f"barycenter of {title(model.table.shown[place][0].name)}", **style.PLAIN)
     draw_ruler(ax, skeleton.ruler, found.selection.cut)
     if drawn < len(found.nodes):
         style.note(ax, f"{drawn:,} of {len(found.nodes):,} clusters drawn")
@@ -63,6 +64,9 @@ def plot_tree(
 
 def _place(table: Table, column: Hashable) -> int:
     table.need_coordinates("A barycenter")
-    if column is not None and column not in table.columns:
-        raise ValueError(f"The tree has no column {column!r}. It has {listing(table.columns)}.")
-    return 0 if column is None else table.columns.index(column)
+    numeric = {it.name: at for at, (it, _) in enumerate(table.shown) if is_number(it)}
+    if not numeric or (column is not None and column not in numeric):
+        raise ValueError(
+            f"The tree has no column {column!r} of numbers. It has {listing(numeric) or 'none'}."
+        )
+    return min(numeric.values()) if column is None else numeric[column]

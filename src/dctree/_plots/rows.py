@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dctree._arrays import Mask
+from dctree._checks import amount
 from dctree._model.labelling import Labelling
 from dctree._plots import style
 from dctree._view.palette import NOISE, PALETTE
@@ -19,7 +20,7 @@ _USUAL_INCHES = 18  # the area of the axes in a new figure
 
 def plot_rows(found: Labelling, x: Hashable, y: Hashable, legend: bool, ax: Axes | None) -> Axes:
     """Draw the same rows at the same coordinates as the widget does."""
-    n, clustered = len(found.labels), int(found.sizes.sum())
+    n, mass, clustered = len(found.labels), found.model.hierarchy.mass, found.sizes.sum()
     scatter = Scatter(found.model, found.nodes)
     scatter.choose(*_coordinates(scatter, x, y))
     xs, ys = (it.low * (1 - it.shares) + it.high * it.shares for it in (scatter.x, scatter.y))
@@ -35,14 +36,15 @@ def plot_rows(found: Labelling, x: Hashable, y: Hashable, legend: bool, ax: Axes
             ax.scatter(xs[rows], ys[rows], rasterized=len(xs) > _MOST_VECTORS, **look)
 
     entries, stroke = style.cluster_entries(found), min(0.9, np.sqrt(area) / 4)
-    if added := clustered - int(found.model.hierarchy.mass[found.nodes].sum()):
+    if added := clustered - mass[found.nodes].sum():
         kind = "Filled" if found.selection.rule.filled else "Border"
-        entries.append(style.entry(f"{kind} ({added:,})", style.MUTED, fillstyle="none"))
-    if noise := n - clustered:
-        colour, marker = (style.MUTED, "x") if noise <= _MOST_CROSSES else (NOISE, "o")
+        entries.append(style.entry(f"{kind} ({amount(added)})", style.MUTED, fillstyle="none"))
+    if noise := mass[0] - clustered:
+        is_little = np.count_nonzero(found.labels < 0) <= _MOST_CROSSES
+        colour, marker = (style.MUTED, "x") if is_little else (NOISE, "o")
         look = (max(area, 6), 0.8) if marker == "x" else (area, 0)
         draw(labels < 0, s=look[0], color=colour, marker=marker, linewidths=look[1])
-        entries.append(style.entry(f"Noise ({noise:,})", colour, marker))
+        entries.append(style.entry(f"Noise ({amount(noise)})", colour, marker))
     for place, colour in enumerate(PALETTE):
         here = colours == place
         draw(here & core, s=area, color=colour, linewidths=0)

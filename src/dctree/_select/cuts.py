@@ -11,7 +11,7 @@ from dctree._model.selection import Recipe, Rule, Selection
 def dbscan(model: DistanceModel, eps: float, border: bool, min_size: int | None) -> Selection:
     """Select the components at ``eps``."""
     recipe = Recipe.of("dbscan", eps=eps, min_cluster_size=min_size, border=border and None)
-    return _dbscan(model, eps, border, min_size or 1, recipe)
+    return _dbscan(model, eps, border, min_size or 0, recipe)
 
 
 def dbscan_for(model: DistanceModel, k: int, border: bool, min_size: int | None) -> Selection:

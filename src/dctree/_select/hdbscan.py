@@ -7,6 +7,7 @@ from dctree._basins.fringe import nodes_of
 from dctree._basins.joins import cut
 from dctree._checks import part_count
 from dctree._hierarchy import hdbscan as textbook
+from dctree._hierarchy.nodes import standing_mass
 from dctree._model.distance_model import DistanceModel
 from dctree._model.selection import Recipe, Rule, Selection
 
@@ -50,7 +51,7 @@ def _size_showing(model: DistanceModel, nodes: Longs) -> int:
     """Return the largest minimum size, up to the root of n, at which ``nodes`` lie on branches."""
     mass = model.hierarchy.mass
     return max(
-        min(int(mass[nodes].min()), math.isqrt(mass[0])),
+        min(int(standing_mass(model.hierarchy, nodes).min()), math.isqrt(int(mass[0]))),
         min(model.cloud.min_points, int(mass[0]) // len(nodes)),
         2,
     )

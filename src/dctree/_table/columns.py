@@ -2,25 +2,21 @@
 
 import difflib
 import math
-import re
 from collections.abc import Hashable, Iterable
 from typing import Any
 
 import pandas as pd
 from pandas.api import types
 
-from dctree._table import misread
-from dctree._table.text import refuse_numbers_as_text
+from dctree._checks import warn
+from dctree._table import ids, misread
+from dctree._table.kinds import Kind, holds_coordinates, holds_numbers, kind_of
 
 LABELS = "cluster"  # the name of our own labels, which a rerun must not cluster on
 
-_NUMBER_OBJECTS = {"integer", "floating", "mixed-integer-float", "integer-na", "decimal"}
 
-
-def choose(frame: pd.DataFrame, columns: Any) -> list[int]:
-    """Return the positions of the named ``columns``, or of every numeric one for ``None``."""
-    if columns is None:
-        return _numeric(frame)
+def named(frame: pd.DataFrame, columns: Any) -> list[int]:
+    """Return the positions of one named column or several."""
     single = not types.is_list_like(columns) or (
         isinstance(columns, tuple) and columns in _positions(frame)
     )
@@ -37,10 +33,59 @@ def choose(frame: pd.DataFrame, columns: Any) -> list[int]:
             hint = f"Did you mean {close[0]!r}?" if close else f"There are: {listing(found)}."
             raise ValueError(f"There is no column {name!r}. {hint}")
     places = [place for name in names for place in found[name]]
-    if isinstance(columns, set | frozenset):
-        places.sort()
-    _refuse_other_types(frame, places)
-    return places
+    return sorted(places) if isinstance(columns, set | frozenset) else places
+
+
+def usual(frame: pd.DataFrame, skipped: int | None) -> tuple[list[int], list[int]]:
+    """Return the columns to use where none are named, and those that are left out as ids.
+
+    They are the numbers. Failing those it is a lone column of vectors, or else the booleans.
+    """
+    misread.refuse_other_separator(frame)
+    found: dict[Kind, list[int]] = {"number": [], "boolean": [], "vector": []}
+    identifiers, has_values = [], frame.notna().any().to_numpy()
+    for place, (name, stored) in enumerate(frame.dtypes.items()):
+        if place == skipped or is_labels(name) or not has_values[place]:
+            continue
+        kind = "number" if stored.kind in "iuf" else kind_of(frame.iloc[:, place])
+        if kind == "number" and ids.may_be_id(name) and ids.is_id(frame.iloc[:, place]):
+            identifiers.append(place)
+        elif kind == "text":
+            misread.check_unused(frame.iloc[:, place])
+        elif kind in found:
+            found[kind].append(place)
+    vectors = [at for at in found["vector"] if holds_coordinates(frame.iloc[:, at])]
+    if found["number"] and vectors:
+        warn(
+            f"Used the numeric columns, and not the vectors in {listing(frame.columns[vectors])}. "
+            f"To use those, pass columns={frame.columns[vectors[0]]!r}; to use the numbers with "
+            "no warning, name them in columns=[...]."
+        )
+    vectors = vectors or found["vector"]  # ragged ones then get their own error
+    if not found["number"] and len(vectors) > 1:
+        raise ValueError(
+            f"Several columns hold vectors: {listing(frame.columns[vectors])}. Name one or more, "
+            f"as in columns={frame.columns[vectors[0]]!r}."
+        )
+    if not (places := found["number"] or vectors or found["boolean"]):
+        kinds = listing(
+            f"{name} ({'an id' if at in identifiers else kind if has_values[at] else 'empty'})"
+            for at, (name, kind) in enumerate(frame.dtypes.items())
+        )
+        raise ValueError(
+            f"There is no numeric column to cluster on; the columns are: {kinds or 'none'}. "
+            "To use categories, dates or ids, name them with columns=[...]."
+        )
+    return places, identifiers
+
+
+def numeric(frame: pd.DataFrame, skipped: int | None) -> list[int]:
+    """Return the columns of a matrix of distances, which may have labels beside it."""
+    columns = enumerate(frame.items())
+    found = [at for at, (name, it) in columns if holds_numbers(it) and not is_labels(name)]
+    if not found:
+        raise ValueError("A precomputed matrix must hold numbers.")
+    return [at for at in found if at != skipped]
 
 
 def match(frame: pd.DataFrame, names: list[Hashable]) -> list[int]:
@@ -51,37 +96,26 @@ def match(frame: pd.DataFrame, names: list[Hashable]) -> list[int]:
         raise ValueError(f"The rows lack columns that the tree was built on: {listing(missing)}.")
     if sum(len(found[name]) for name in set(names)) != len(names):
         raise ValueError("The rows must have each column as often as the tree's table had it.")
-    places = [found[name].pop(0) for name in names]
-    _refuse_other_types(frame, places)
-    return places
+    return [found[name].pop(0) for name in names]
 
 
-def latitude_longitude(frame: pd.DataFrame, places: list[int], named: bool) -> list[int]:
-    """Return the two columns of a position on Earth, going by their names where those tell."""
+def latitude_longitude(frame: pd.DataFrame, places: list[int], are_named: bool) -> list[int]:
+    """Put a position on Earth first, going by names where those tell. Named others follow it."""
 
-    def called(pattern: str) -> list[int]:
-        words = (re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(frame.columns[at])) for at in places)
-        whole_word = re.compile(f"(?<![a-z])({pattern})(?![a-z])", re.IGNORECASE)
-        return [at for at, name in zip(places, words, strict=True) if whole_word.search(name)]
+    def called(*names: str) -> list[int]:
+        return [at for at in places if set(ids.words(frame.columns[at])).intersection(names)]
 
-    latitudes, longitudes = called("lat|latitude"), called("lon|lng|long|longitude")
-    if len(places) == 2:
-        swapped = latitudes == places[1:] or longitudes == places[:1]
-        return places[::-1] if swapped else places
-    if not named and len(latitudes) == len(longitudes) == 1 and latitudes != longitudes:
-        return latitudes + longitudes
+    latitudes, longitudes = called("lat", "latitude"), called("lon", "lng", "long", "longitude")
+    if len(latitudes) == len(longitudes) == 1 and latitudes != longitudes:
+        pair = latitudes + longitudes
+        return pair + [at for at in places if are_named and at not in pair]
+    if len(places) == 2 or (are_named and len(places) > 2):
+        swapped = latitudes == places[1:2] or longitudes == places[:1]
+        return places[1::-1] + places[2:] if swapped else places
     raise ValueError(
         "metric='haversine' takes two columns, latitude and longitude in degrees, not "
-        f"{listing(frame.columns[places])}. Name them with columns=[...]."
+        f"{listing(frame.columns[places])}. Name them first in columns=[...]."
     )
-
-
-def holds_numbers(column: "pd.Series[Any]") -> bool:
-    """Tell whether ``column`` is of integers or reals, whatever type stores them."""
-    kind = column.dtype
-    if isinstance(kind, pd.CategoricalDtype) or kind.kind != "O":
-        return kind.kind in "iuf"
-    return types.is_numeric_dtype(kind) or types.infer_dtype(column) in _NUMBER_OBJECTS
 
 
 def is_labels(name: Hashable) -> bool:
@@ -107,42 +141,3 @@ def _positions(frame: pd.DataFrame) -> dict[Hashable, list[int]]:
     for place, name in enumerate(frame.columns):
         found.setdefault(_key(name), []).append(place)
     return found
-
-
-def _numeric(frame: pd.DataFrame) -> list[int]:
-    misread.refuse_other_separator(frame)
-    misread.refuse_spaces(frame)
-    misread.refuse_saved_index(frame)
-    places = []
-    for place, (name, kind) in enumerate(frame.dtypes.items()):
-        if is_labels(name) or misread.is_blank(frame, place):
-            continue
-        if kind.kind in "iuf" or holds_numbers(frame.iloc[:, place]):
-            places.append(place)
-        elif types.is_string_dtype(kind):
-            refuse_numbers_as_text(frame.iloc[:, place])
-    if not places:
-        kinds = listing(f"{name} ({kind})" for name, kind in frame.dtypes.items())
-        raise ValueError(
-            f"There is no numeric column to cluster on; the columns are: {kinds or 'none'}. "
-            "Convert some with pd.to_numeric, or check the separator that the file was read with."
-        )
-    return places
-
-
-def _refuse_other_types(frame: pd.DataFrame, places: list[int]) -> None:
-    kinds = list(frame.dtypes)
-    for place in places:
-        if kinds[place].kind in "biuf":
-            continue
-        column = frame.iloc[:, place]
-        if holds_numbers(column) or types.infer_dtype(column) == "boolean" or column.isna().all():
-            continue
-        cure = {
-            "M": "Use the time since a start, such as (column - column.min()).dt.total_seconds().",
-            "m": "Convert it with .dt.total_seconds().",
-            "c": "Split it into its real and imaginary parts.",
-        }.get(kinds[place].kind, "Convert it with pd.to_numeric, or pd.get_dummies for categories.")
-        if types.is_list_like(column.dropna().iloc[0]):
-            cure = "Cluster np.stack(column), which has a column for each entry."
-        raise ValueError(f"Column {column.name!r} holds {column.dtype}, not numbers. {cure}")

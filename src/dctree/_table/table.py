@@ -1,121 +1,177 @@
 """A tree's own snapshot of its input."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from dctree._arrays import Floats, Indices, Mask
-from dctree._checks import choice, warn
-from dctree._metrics import Metric
+from dctree._arrays import Floats, Indices, Mask, Sizes
+from dctree._checks import warn
+from dctree._metrics import LogVolumes, Metric
+from dctree._runtime.workers import SERIAL, Workers
 from dctree._table import columns as column_rules
-from dctree._table import misread, scaling
+from dctree._table import scales, scaling
 from dctree._table.columns import LABELS, listing
-from dctree._table.frames import as_floats, as_frame, as_rows, refuse_rounding
+from dctree._table.fields import Category, Field, Time, Vector, is_number
+from dctree._table.frames import as_rows, as_values
+from dctree._table.scales import Scale, Way
 from dctree._table.units import units_differ
 
 
-@dataclass(frozen=True)
-class NewRows:
-    """New rows, in the terms of a table."""
+class Choice(NamedTuple):
+    """How the used columns were chosen."""
+
+    are_named: bool = True
+    are_reordered: bool = False  # to put latitude and longitude first
+    ids: tuple[Hashable, ...] = ()  # the columns that were left out as ids
+    weights: Hashable = None  # the column that has them
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """What was read from a frame, for every row."""
 
     index: "pd.Index[Any]"
+    fields: list[Field]
+    values: Floats  # the numbers of the fields, side by side
+    weights: Sizes | None = None
+    subset: Mask | None = None  # the rows that were asked for
+    choice: Choice = field(default_factory=Choice)
+    others: pd.DataFrame | None = None  # the columns that are not used
+    places: list[int] | None = None  # where the used ones stood among all
+
+    def parts(self) -> Iterator[tuple[Field, Floats]]:
+        """Yield each field with its values."""
+        start = 0
+        for one in self.fields:
+            yield one, self.values[:, start : (start := start + one.width)]
+
+
+class NewRows(NamedTuple):
+    """New rows, in the terms of a table."""
+
+    labels: "pd.Index[Any]"
     kept: Mask
     points: Floats  # of the kept rows alone
 
 
 class Table:
-    """The used columns as float64, the rows that are kept, and the other columns.
+    """The points of a source under a scale and a metric, and the rows that are kept.
 
-    ``constant`` marks the columns that a scale leaves out; by default, those that do not vary.
+    ``constant`` marks the values that a fitted scale leaves out; by default the unvarying ones.
     """
 
     def __init__(
         self,
-        values: Floats,
-        index: "pd.Index[Any]",
-        columns: list[Hashable],
-        scale: str | None,
+        source: Source,
+        scale: Scale,
         metric: Metric,
-        others: pd.DataFrame | None = None,
         constant: Mask | None = None,
+        workers: Workers = SERIAL,
     ) -> None:
-        self.values, self.index, self.columns = values, index, columns
-        self.metric, self._others = metric, others
-        finite = _finite_rows(values)
-        if not finite.any():
-            raise ValueError(_no_usable_row(values, columns))
-        rows = values if scale is None else _subset(values, finite)
-        if scale == "auto":
-            scale = "standard" if metric.adds_columns and units_differ(rows) else None
-        self.scale, self.scaling = scale, None
-        if scale is not None:
-            constant = scaling.constant_columns(rows) if constant is None else constant
-            self.scaling = scaling.fit(rows, scale, constant)
-        self.points, self.kept = self._prepare(values, finite)
-
-    @classmethod
-    def read(cls, data: Any, columns: Any, scale: str | None, metric: Metric) -> "Table":
-        """Check and copy ``data``, with one warning for the rows that are left out."""
-        choice("scale", scale, scaling.SCALES)
-        if scale not in (None, "auto") and metric.has_own_units:
-            raise ValueError(f"metric={metric.name!r} has its own units. Leave scale as None.")
-        frame = as_frame(data)
-        if not len(frame):
-            raise ValueError("The table has no rows.")
-        places = column_rules.choose(frame, columns)
+        self.source, self.given_scale = source, scale
+        self.index, self.fields, self.values = source.index, source.fields, source.values
+        self.columns = [one.name for one in source.fields]
+        finite = _finite_rows(self.values)
+        wanted = finite if source.subset is None else finite & source.subset
+        counted = wanted if source.weights is None else wanted & (source.weights > 0)
+        if not counted.any():
+            raise ValueError(self._no_usable_row(finite))
+        rows = _subset(self.values, counted) if scale or not self.is_plain else self.values
+        weights = None if source.weights is None else _subset(source.weights, counted)
+        self.scale = self._automatic(rows, weights, metric) if scale == "auto" else scale
+        ways = scales.ways(self.scale, self.fields, metric)
         if metric.is_geographic:
-            places = column_rules.latitude_longitude(frame, places, columns is not None)
-        rest = sorted(set(range(frame.shape[1])) - set(places))
-        used = frame if places == list(range(frame.shape[1])) else frame.iloc[:, places]
-        values = as_floats(used)
-        refuse_rounding(used, values)
-        metric.check_table(values)
-        misread.refuse_totals(frame, values)
-        others = frame.iloc[:, rest].copy() if rest else None
-        table = cls(values, frame.index.copy(deep=True), list(used.columns), scale, metric, others)
-        table.report(values, table.kept)
-        return table
+            metric, ways[:2] = metric.on_globe(ways[0].amount, len(ways) > 2), [Way(), Way()]
+        by_value = [it for it in zip(self.fields, ways, strict=True) for _ in range(it[0].width)]
+        if constant is None:
+            is_fitted = any(way.name in scales.FITTED for way in ways)
+            constant = scaling.constant_columns(rows) if is_fitted else np.zeros(0, bool)
+        self.metric, self.constant, self.ways = metric, constant, ways
+        self.scaling = scaling.fit(rows, weights, by_value, constant, metric.apart, workers)
+        self.points = self.scaling.apply(self.values, workers)
+        self.usable = metric.usable(self.points, wanted, self.columns)
+        self.kept = self.usable & counted  # a usable row of no weight is labelled as a new one is
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether each used column is one of numbers."""
+        return all(map(is_number, self.fields))
+
+    @property
+    def kept_points(self) -> Floats:
+        return _subset(self.points, self.kept)
+
+    @property
+    def kept_weights(self) -> Sizes | None:
+        return None if self.source.weights is None else _subset(self.source.weights, self.kept)
+
+    @property
+    def log_volumes(self) -> LogVolumes | None:
+        """The volumes of balls among the points, where they are known."""
+        has_categories = any(isinstance(it, Category) for it in self.fields)
+        return None if has_categories else self.metric.log_volumes(self.points.shape[1])
+
+    def owners(self) -> list[Hashable]:
+        """Return the column that each coordinate of the points comes from."""
+        plain = [
+            it.name for it in self.fields if not isinstance(it, Category) for _ in range(it.width)
+        ]
+        categories = (it for it in self.fields if isinstance(it, Category))
+        return plain + [it.name for it in categories for _ in range(len(it.categories) + 1)]
 
     def need_coordinates(self, feature: str) -> None:
         """Refuse ``feature`` where the table is a matrix of distances."""
         if not self.metric.has_coordinates:
             raise ValueError(f"{feature} needs coordinates, and a precomputed tree has none.")
 
-    @property
-    def kept_points(self) -> Floats:
-        return _subset(self.points, self.kept)
+    @cached_property
+    def shown(self) -> list[tuple[Field, Floats]]:
+        """The fields that people read, with their values: all but vectors and distances."""
+        parts = self.source.parts() if self.metric.has_coordinates else ()
+        return [(one, values) for one, values in parts if not isinstance(one, Vector)]
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        """The used columns and then the others, on a plain range index."""
-        used = pd.DataFrame(self.values, copy=False)
-        used.columns = pd.Index(self.columns, dtype=object, tupleize_cols=False)
-        if self._others is None:
-            return used
-        others = self._others.reset_index(drop=True)
-        return pd.concat([used, others.set_axis(others.columns.to_flat_index(), axis=1)], axis=1)
+        """The shown columns and then the unused ones, on a plain range index."""
+        return self._with_others(self.shown)
+
+    def original(self) -> pd.DataFrame:
+        """Return the frame that was read, or after unpickling its used columns."""
+        frame, places = self._with_others(list(self.source.parts())), self.source.places
+        if places is not None:
+            rest = sorted(set(range(frame.shape[1])) - set(places))
+            frame = frame.iloc[:, np.argsort(places + rest)]
+        return frame.set_axis(self.index)
 
     def match(self, data: Any) -> NewRows:
         """Match new rows to the columns by name, or by position where they have no names."""
-        frame, names = as_rows(data, self.columns)
-        values = as_floats(frame.iloc[:, column_rules.match(frame, names)])
-        points, kept = self._prepare(values, _finite_rows(values))
+        frame, by_name = as_rows(data, self.fields)
+        if not by_name and len(frame) and self.source.choice.are_reordered:
+            raise ValueError(
+                f"The tree takes {listing(self.columns)} in another order than its table had them, "
+                "so new rows need those names. Pass a DataFrame or a dict."
+            )
+        used = frame.iloc[:, column_rules.match(frame, self.columns)] if by_name else frame
+        values = as_values(used, self.fields)
+        points = self.scaling.apply(values)
+        kept = self.metric.usable(points, _finite_rows(values), self.columns)
         self.report(values, kept)
         # Scaling may take a distant row past the largest float.
         return NewRows(frame.index, kept, np.nan_to_num(_subset(points, kept), copy=False))
 
     def beside(self, facts: pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:
-        """Return ``facts`` and then a value for each used column, under names that do not clash."""
+        """Return ``facts`` and then a value for each shown column, with no clash of names."""
         taken = {*facts.columns, *self.columns}
 
         def free(name: Hashable) -> Hashable:
             return free(f"{name}_column") if name in taken else name
 
-        names = [free(name) if name in set(facts.columns) else name for name in self.columns]
+        clashing = set(facts.columns)
+        names = [free(it.name) if it.name in clashing else it.name for it, _ in self.shown]
         header = pd.Index([*facts.columns, *names], tupleize_cols=False)
         return pd.concat([facts, values], axis=1, ignore_index=True).set_axis(header, axis=1)
 
@@ -125,20 +181,51 @@ class Table:
         full[positions] = values
         return pd.Series(full, self.index.copy(), name=name, copy=False)
 
-    def _prepare(self, values: Floats, finite: Mask) -> tuple[Floats, Mask]:
-        points = values if self.scaling is None else self.scaling.apply(values)
-        return points, self.metric.usable(points, finite, self.columns)
-
-    def report(self, values: Floats, kept: Mask) -> None:
-        """Warn of the rows of ``values`` that are not ``kept``."""
-        if kept.all():
+    def report(self, values: Floats, usable: Mask) -> None:
+        """Warn of the rows of ``values`` that are not ``usable``."""
+        if usable.all():
             return
-        gaps = ~np.isfinite(values[~kept])
-        names = [self.columns[at] for at in np.flatnonzero(gaps.any(axis=0))]
-        causes = [f"a missing or infinite value in {listing(names)}"] if names else []
+        gaps = ~np.isfinite(values[~usable])
+        names = self._names(gaps.any(axis=0))
+        causes = [f"a missing or infinite value in {names}"] if names else []
         if not gaps.any(axis=1).all():
             causes.append(self.metric.unusable)
-        warn(f"Left out {len(gaps):,} of {len(kept):,} rows with {', or '.join(causes)}.")
+        warn(f"Left out {len(gaps):,} of {len(usable):,} rows with {', or '.join(causes)}.")
+
+    def _automatic(self, rows: Floats, weights: Sizes | None, metric: Metric) -> Scale:
+        """Standardise where units differ. They do wherever a number stands beside another kind."""
+        scalable = [it for it in self.fields if is_number(it) or isinstance(it, Time)]
+        if not metric.adds_columns or not scalable:
+            return None
+        if any(isinstance(it, Vector) for it in self.fields):
+            return dict.fromkeys((it.name for it in scalable), "standard")
+        return "standard" if not self.is_plain or units_differ(rows, weights) else None
+
+    def _with_others(self, parts: list[tuple[Field, Floats]]) -> pd.DataFrame:
+        if parts and self.is_plain:
+            used = pd.DataFrame(self.values, copy=False)
+        else:
+            cells = {at: one.cells(values) for at, (one, values) in enumerate(parts)}
+            used = pd.DataFrame(cells, pd.RangeIndex(len(self.index)))
+        used.columns = pd.Index([one.name for one, _ in parts], dtype=object, tupleize_cols=False)
+        if self.source.others is None:
+            return used
+        others = self.source.others.reset_index(drop=True)
+        return pd.concat([used, others.set_axis(others.columns.to_flat_index(), axis=1)], axis=1)
+
+    def _names(self, marked: Any) -> str:
+        """List the fields that have any of the ``marked`` values."""
+        owner = np.repeat(np.arange(len(self.fields)), [it.width for it in self.fields])
+        return listing(self.columns[at] for at in np.unique(owner[marked]))
+
+    def _no_usable_row(self, finite: Mask) -> str:
+        if finite.any():
+            return "No row is left: each is outside rows=, has no weight or lacks a value."
+        gaps = ~np.isfinite(self.values)
+        empty = gaps.all(axis=0)
+        names = self._names(empty if empty.any() else gaps.any(axis=0))
+        cause = "All values are missing or infinite in" if empty.any() else "Every row lacks one of"
+        return f"{cause} {names}. Fill the gaps, or name the columns to use with columns=[...]."
 
 
 def label_series(index: "pd.Index[Any]", kept: Mask, labels: Indices) -> "pd.Series[int]":
@@ -152,15 +239,5 @@ def _finite_rows(values: Floats) -> Mask:
     return np.ones(len(values), bool) if finite.all() else np.asarray(finite.all(axis=1))
 
 
-def _subset(values: Floats, kept: Mask) -> Floats:
+def _subset(values: Sizes, kept: Mask) -> Sizes:
     return values if kept.all() else values.compress(kept, axis=0)
-
-
-def _no_usable_row(values: Floats, columns: list[Hashable]) -> str:
-    gaps = ~np.isfinite(values)
-    empty = gaps.all(axis=0)
-    names = listing(
-        columns[at] for at in np.flatnonzero(empty if empty.any() else gaps.any(axis=0))
-    )
-    cause = "All values are missing or infinite in" if empty.any() else "Every row lacks one of"
-    return f"{cause} {names}. Fill the gaps, or name the columns to use with columns=[...]."

@@ -8,7 +8,8 @@ import math
 
 import numpy as np
 
-from dctree._arrays import Floats
+from dctree._arrays import Floats, Sizes
+from dctree._runtime.tally import Tally
 from dctree._table.scaling import constant_columns
 
 # A column is drowned where one group of another is this many times as wide as its whole range. For
@@ -24,13 +25,13 @@ _STEEPEST = 10.0  # a spectrum seldom falls by a power of ten in one step, as a 
 _QUANTILES = 512  # at most, stand for a column: 50 groups in a row still have five or more each
 
 
-def units_differ(values: Floats) -> bool:
+def units_differ(values: Floats, weights: Sizes | None) -> bool:
     """Tell whether one column of ``values``, which are all finite, drowns the others."""
-    n = len(values)
+    total = len(values) if weights is None else weights.sum()
+    n = max(int(total), len(values))
     tail = min(math.ceil(_TAIL * n), n // 10)
-    rising = np.array(values.T, order="C")
-    rising.sort()
-    rising = rising[:, tail : n - tail : math.ceil(n / _QUANTILES)]
+    places = np.arange(tail, n - tail, math.ceil(n / _QUANTILES)) * (total / n)
+    rising = np.array([Tally.of(column, weights).at(places) for column in values.T.copy()])
     varying = np.flatnonzero(~constant_columns(rising.T))
     if len(varying) < 2:
         return False

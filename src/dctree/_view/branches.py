@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dctree._arrays import Floats, Indices, Longs
+from dctree._arrays import Floats, Indices, Ints, Longs, Sizes
 from dctree._hierarchy.condense import Condensed
 from dctree._hierarchy.nodes import Hierarchy
 from dctree._model.model import Model
@@ -23,10 +23,11 @@ class Branches(NamedTuple):
     parent: Longs
     taper: Longs
     heights: Floats
-    sizes: Longs
+    sizes: Sizes
+    spans: Ints  # the leaves among them
 
     @property
-    def size(self) -> Longs:
+    def size(self) -> Sizes:
         """The rows that each branch is born with."""
         return self.sizes[self.taper[:-1]]
 
@@ -45,14 +46,14 @@ class Branches(NamedTuple):
         outside = np.flatnonzero(self.parent[branch + 1 :] < branch)
         return slice(branch, branch + 1 + int(outside[0]) if len(outside) else len(self.parent))
 
-    def outline(self, branch: int, heights: Floats) -> Longs:
+    def outline(self, branch: int, heights: Floats) -> Sizes:
         """Return the rows left in a branch and its descendants at each of ``heights``."""
         subtree = self.subtree(branch)
         samples = slice(self.taper[subtree.start], self.taper[subtree.stop])
         lows, sizes = self.heights[samples], self.sizes[samples]
         highs = np.roll(lows, 1)
         highs[self.taper[subtree] - samples.start] = np.r_[np.inf, self.birth[subtree][1:]]
-        return np.array([sizes[(lows <= h) & (h < highs)].sum() for h in heights], np.int64)
+        return np.array([sizes[(lows <= h) & (h < highs)].sum() for h in heights], float)
 
 
 def condense_within(model: Model, min_size: int, most: int) -> tuple[Condensed, int]:
@@ -77,7 +78,9 @@ def trace(hierarchy: Hierarchy, condensed: Condensed) -> Branches:
     steps = (np.diff(level) != 0) | (np.diff(branch) != 0)
     kept = np.r_[True, steps] | np.r_[steps, True]
     taper = np.r_[0, np.cumsum(np.bincount(branch[kept]))]
-    return Branches(parent, taper, height[nodes[kept]], size[nodes[kept]].astype(np.int64))
+    return Branches(
+        parent, taper, height[nodes[kept]], size[nodes[kept]], hierarchy.span[nodes[kept]]
+    )
 
 
 def hosts(condensed: Condensed, parent: Indices, nodes: Indices) -> Longs:

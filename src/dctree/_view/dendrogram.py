@@ -20,7 +20,7 @@ class Tip(NamedTuple):
 
     x: float
     height: float
-    size: int  # the rows of its branch or, as in the legend, of its cluster
+    size: float  # the rows of its branch or, as in the legend, of its cluster
     is_selected: bool
 
 

@@ -41,7 +41,7 @@ def _branches(model: Model, branches: condense.Condensed) -> pd.DataFrame:
     ids = model.ids(branches.top)
     columns = {
         "parent": pd.arrays.IntegerArray(ids[branches.parent], branches.parent < 0),
-        "size": model.hierarchy.mass[branches.top].astype(np.int64),
+        "size": model.hierarchy.mass[branches.top] * np.int64(1),
     }
     return pd.DataFrame(columns, pd.Index(ids, name="node"))
 

@@ -34,7 +34,7 @@ def unfold(parent: Indices, size: Indices, wanted: Indices, columns: int) -> Mas
     for above in parent[wanted]:
         while above >= 0 and not hiding[above]:
             hiding[above], above = True, parent[above]
-    by_size = np.argsort(-size[1:].astype(np.int64), kind="stable") + 1
+    by_size = np.argsort(-size[1:].astype(float), kind="stable") + 1
     shown = np.zeros(len(parent), bool)
     shown[0], tips, parents = True, 1, set()
     rounds = (by_size[hiding[parent[by_size]]], columns), (by_size, min(columns, _CALM_TIPS))

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from dctree._checks import amount
 from dctree._model.labelling import Labelling
 from dctree._view.palette import PALETTE
 
@@ -16,7 +17,7 @@ def legend(found: Labelling, most: int, longest: int) -> list[Entry]:
     entries = []
     for name, size, colour in zip(found.names[:most], found.sizes, found.colours, strict=False):
         shown = name if len(name) <= longest else name[: longest - 1] + "…"
-        entries.append(Entry(f"{shown} ({size:,})", PALETTE[colour]))
+        entries.append(Entry(f"{shown} ({amount(size)})", PALETTE[colour]))
     if more := len(found.nodes) - len(entries):
         entries.append(Entry(f"and {more:,} more", "none"))
     return entries

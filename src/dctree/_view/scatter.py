@@ -2,21 +2,26 @@
 
 from collections.abc import Hashable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from dctree._arrays import Floats, Indices
 from dctree._engine.principal import principal_directions
+from dctree._metrics import SparseGraph
 from dctree._model.model import Model
-from dctree._table.columns import LABELS, holds_numbers, listing
-from dctree._table.frames import as_floats
+from dctree._table.columns import LABELS, listing
+from dctree._table.fields import Category, Vector
+from dctree._table.kinds import Column, holds_numbers
+from dctree._table.table import Table
 from dctree._view.sample import sample
 
 _PCA_CELLS = 2_000_000  # the directions are fitted to about this many values
 _FLATTEST = 4  # a plot with one side more than this times the other is stretched instead
 _COMPONENTS = ("PC 1", "PC 2")
 _POSITION = "row position"
+_PROFILE = ("place in the tree", "core distance")  # for a graph, which has no coordinates
 
 
 class Coordinate(NamedTuple):
@@ -39,28 +44,27 @@ class Scatter:
         self._model, table = model, model.table
         self.slots = sample(model, clusters)
         self.is_sample = len(self.slots) < len(model.rows)
-        used = len(table.columns)
-        if table.metric.has_coordinates:
-            others = enumerate(table.frame.iloc[:, used:].items(), used)
-            numeric = [
-                at for at, (name, other) in others if holds_numbers(other) and name != LABELS
-            ]
-            self._columns = [*range(used), *numeric]
-            self._derived = {1: (_POSITION,), 2: ()}.get(used, _COMPONENTS)
-        else:  # a row's distances to the others serve as its coordinates
-            self._columns, self._derived = [], _COMPONENTS
-        self.titles = [*self._derived, *(title(table.frame.columns[at]) for at in self._columns)]
+        used = len(table.shown)
+        self._columns = [
+            at
+            for at, (name, column) in enumerate(table.frame.items())
+            if holds_numbers(column) or (at < used and column.dtype.kind in "mM")
+            if at < used or name != LABELS
+        ]
+        self._derived, header = _derived(table), list(table.frame.dtypes.items())
+        self.titles = [*self._derived, *(_axis_title(*header[at]) for at in self._columns)]
         is_map = [name[:3].lower() for name in self.titles[:2]] == ["lat", "lon"]
         is_swapped = is_map or table.metric.is_geographic or self._derived == (_POSITION,)
         self.choose(*((1, 0) if is_swapped else (0, 1)))
 
     def number(self, name: Hashable) -> int:
         """Return the place of a column or a component among ``titles``."""
-        if title(name) not in self.titles:
+        names = [*self._derived, *map(title, self._model.table.frame.columns[self._columns])]
+        if title(name) not in names:
             raise ValueError(
                 f"There is no numeric column {name!r} to plot. There are {listing(self.titles)}."
             )
-        return self.titles.index(title(name))
+        return names.index(title(name))
 
     def choose(self, x: int, y: int) -> None:
         """Plot two of ``titles``, by number."""
@@ -71,7 +75,8 @@ class Scatter:
         """The width over the height that is to scale, if both axes measure the distance."""
         table, x, y = self._model.table, self.x, self.y
         first = len(self._derived)
-        columns = range(first, first + len(table.columns) * (table.scale is None))
+        columns = range(first, first + len(table.shown) * (table.is_plain and table.scale is None))
+        columns = columns[:2] if table.metric.is_geographic else columns
         components = range(first * (self._derived == _COMPONENTS))
         if not all(axis.number in columns or axis.number in components for axis in (x, y)):
             return None
@@ -100,9 +105,16 @@ class Scatter:
         table = self._model.table
         if number >= len(self._derived):
             place = self._columns[number - len(self._derived)]
-            return as_floats(table.frame.iloc[:, [place]].take(positions))[:, 0]
+            return _on_axis(table.frame.iloc[:, place].take(positions))
         if self._derived == (_POSITION,):
             return positions.astype(float)
+        if self._derived == _PROFILE:
+            slots = self._model.rows.slot[positions]
+            return (
+                self._model.hierarchy.height[self._model.leaves[slots]]
+                if number
+                else slots.astype(float)
+            )
         center, directions = self._components
         blocks = np.array_split(positions, len(positions) * len(center) // _PCA_CELLS + 1)
         return np.concatenate([(self._points(at) - center) @ directions[number] for at in blocks])
@@ -112,10 +124,34 @@ class Scatter:
 
     @cached_property
     def _components(self) -> tuple[Floats, Floats]:
-        order, width = self._model.rows.position, len(self._model.table.columns)
+        order, width = self._model.rows.position, self._model.table.points.shape[1]
         points = self._points(order[:: len(order) * width // _PCA_CELLS + 1])
         center = points.mean(axis=0)
         return center, principal_directions(points - center)
+
+
+def _derived(table: Table) -> tuple[str, ...]:
+    """Return the coordinates that stand in where the used columns are no plane."""
+    if not table.metric.has_coordinates:  # a row's distances to the others serve, if it has all
+        return _PROFILE if isinstance(table.metric, SparseGraph) else _COMPONENTS
+    if table.metric.is_geographic:
+        return ()
+    if any(isinstance(field, Category | Vector) for field in table.fields):
+        return _COMPONENTS
+    return {1: (_POSITION,), 2: ()}.get(len(table.fields), _COMPONENTS)
+
+
+def _on_axis(column: Column) -> Floats:
+    """Return numbers as they are, dates as years and durations as days."""
+    if column.dtype.kind == "M":
+        since = column - pd.Timestamp(0, tz=column.dt.tz)
+        return 1970 + _on_axis(since) / 365.2425
+    days = column.dt.total_seconds() / 86_400 if column.dtype.kind == "m" else column
+    return np.array(days.to_numpy(np.float64, na_value=np.nan))
+
+
+def _axis_title(name: Hashable, stored: Any) -> str:
+    return title(name) + {"M": ", year", "m": ", days"}.get(stored.kind, "")
 
 
 def title(column: Hashable) -> str:

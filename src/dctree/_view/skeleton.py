@@ -39,7 +39,7 @@ class Skeleton:
     """The condensed tree at a minimum size, or at a larger one if those branches are too many."""
 
     def __init__(self, found: Labelling, axis: Axis, min_size: int | None = None) -> None:
-        self.found, self.hierarchy = found, found.model.hierarchy
+        self.found, self.hierarchy = found, found.model.drawn
         branches, _ = condense_within(found.model, min_size or _usual_size(found), _MOST_BRANCHES)
         self.branches, hierarchy, nodes = branches, self.hierarchy, found.nodes
         self.birth, self.death = lifespans(hierarchy, branches)

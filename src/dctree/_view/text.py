@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from dctree._checks import amount
 from dctree._hierarchy.condense import lifespans
 from dctree._model.code import call_code
 from dctree._model.labelling import Labelling
 from dctree._model.model import Model
+from dctree._table import scales
 from dctree._table.columns import listing
 from dctree._view.summary import overview
 
@@ -18,15 +20,18 @@ _CHILDREN = 6
 
 def clustering_text(found: Labelling) -> str:
     """Say where a clustering came from, and list its largest clusters."""
-    k, n, kept = len(found.nodes), found.model.rows.n_input, len(found.labels)
+    model = found.model
+    k, n, kept = len(found.nodes), model.rows.n_input, len(found.labels)
+    total = n if model.weights is None else model.hierarchy.mass[0]
+    noise = model.hierarchy.mass[0] - found.sizes.sum()
     header = (
         f"Clustering from {call_code(found.selection) or 'a selection'}: {k:,} "
-        f"cluster{'s' * (k != 1)}, {kept - found.sizes.sum():,} of {n:,} rows noise"
+        f"cluster{'s' * (k != 1)}, {amount(noise)} of {model.amount(total)} noise"
         + (f", {n - kept:,} left out" if n > kept else "")
     )
     if not k:
         return header
-    formats = {"size": "{:,}".format, "share": "{:.1%}".format}
+    formats = {"size": amount, "share": "{:.1%}".format}
     table = overview(found).rename_axis(None)
     text = table.to_string(max_rows=20, formatters=formats, float_format="{:.4g}".format)
     return f"{header}\n{text}"
@@ -43,7 +48,13 @@ def tree_text(model: Model) -> str:
 
 def options(model: Model) -> list[str]:
     """Return a few words on each option that a tree was built with."""
-    return [f"{model.table.scale} scale"] * bool(model.table.scale) + model.options()
+    choice, words = model.table.source.choice, []
+    if choice.ids:
+        words.append(f"{listing(choice.ids)} left out as {'ids' if choice.ids[1:] else 'an id'}")
+    if model.weights is not None:
+        column = "" if choice.weights is None else f" from {choice.weights!r}"
+        words.append(model.amount(model.hierarchy.mass[0]) + column)
+    return words + scales.words(model.table.scale) + model.options()
 
 
 def _outline(model: Model) -> str:
@@ -63,7 +74,7 @@ def _outline(model: Model) -> str:
     def draw(branch: int, lead: str, indent: str) -> Iterator[str]:
         verb = "splits" if branch in branches.parent else "ends"
         level = f"{verb} at {model.levels.name} {ends[branch]:.4g}"
-        yield f"{lead}[{ids[branch]}] {sizes[branch]:,} rows, {level}"
+        yield f"{lead}[{ids[branch]}] {model.amount(sizes[branch])}, {level}"
         below = opened.get(branch, [])
         for child in below[:_CHILDREN]:
             corner, rail = ("└─ ", "   ") if child == below[-1] else ("├─ ", "│  ")

@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dctree._arrays import Floats, Indices
+from dctree._arrays import Floats
 from dctree._model.labelling import Labelling, label_rows
 from dctree._model.model import Model
 from dctree._model.selection import Selection
-from dctree._table.columns import LABELS
-from dctree._table.explain import contrast, is_ordered
+from dctree._table.explain import Side, contrast, explaining, is_ordered
 from dctree._view.scatter import Scatter, title
 from dctree._view.summary import sides
 
@@ -24,7 +23,7 @@ _SCREENING_ROWS = 2000
 def row(found: Labelling, scatter: Scatter, slot: int) -> dict[str, Any]:
     """Describe the row in a slot."""
     table, position = found.model.table, found.model.rows.position[slot]
-    frame = table.frame.iloc[:, 0 if table.metric.has_coordinates else len(table.columns) :]
+    frame = table.frame
     shown = frame.iloc[:, :_ROW_VALUES].items()
     values = [[title(name), text(column.iloc[position], 7)] for name, column in shown]
     if frame.shape[1] > _ROW_VALUES:
@@ -61,17 +60,19 @@ def contrasts(found: Labelling, node_id: int, against: str) -> list[dict[str, An
     inside, outside = sides(found, int(np.argmax(found.nodes == node)), against)
     if not len(inside) or not len(outside):
         return []
-    columns = [column for name, column in model.table.frame.items() if name != LABELS]
+    columns, weights = explaining(model.table.frame), model.table.source.weights
     if len(columns) > _CONTRASTS:  # a wide table is screened on some of its rows
         few = [side[:: len(side) // _SCREENING_ROWS + 1] for side in (inside, outside)]
-        columns = sorted(columns, key=lambda column: -contrast(column, *few).score)[:_CONTRASTS]
-    scored = [(contrast(column, inside, outside), column) for column in columns]
+        columns = sorted(
+            columns, key=lambda column: -contrast(column, few[0], few[1], weights).score
+        )[:_CONTRASTS]
+    scored = [(contrast(column, inside, outside, weights), column) for column in columns]
     rows = []
     for gap, column in sorted(scored, key=lambda pair: -pair[0].score):
         if pd.isna(gap.cluster) or (gap.category is not None and gap.score < _FAINT):
             continue
         if is_ordered(column):
-            drawn = _histogram(column, inside, outside)
+            drawn = _histogram([Side.of(column, it, weights) for it in (inside, outside)])
             typical = _apart(gap.cluster, gap.other, 4)
         else:
             drawn = {"inside": [gap.cluster], "outside": [gap.other]}
@@ -108,23 +109,20 @@ def _labels(index: "pd.Index[Any]") -> "pd.Index[str]":
     return index.astype(str).fillna("nan")
 
 
-def _histogram(column: "pd.Series[Any]", inside: Indices, outside: Indices) -> dict[str, Any]:
-    is_time = column.dtype.kind in "mM"
-    sides = [_numbers(column.iloc[side].dropna(), is_time) for side in (inside, outside)]
-    sides = [side[np.isfinite(side)] if np.isfinite(side).any() else np.zeros(1) for side in sides]
+def _histogram(sides: list[Side]) -> dict[str, Any]:
+    numbers = [side.numbers() for side in sides]
+    finite = [it[np.isfinite(it)] if np.isfinite(it).any() else np.zeros(1) for it in numbers]
     # The far tails go into the end bins, or one outlier would squeeze all else into a single bar.
-    ends = [np.quantile(side, [0.005, 0.995], method="nearest") for side in sides]
+    ends = [np.quantile(it, [0.005, 0.995], method="nearest") for it in finite]
     low, high = float(np.min(ends)), float(np.max(ends))
-    is_count = high - low < _BINS and all((side == np.round(side)).all() for side in sides)
+    is_count = high - low < _BINS and all((it == np.round(it)).all() for it in finite)
     count = int(high - low) + 1 if is_count else _BINS
 
-    def shares(values: Floats) -> list[float]:
+    def shares(values: Floats, side: Side) -> list[float]:
         bins = np.clip((values - low) / ((high - low) or 1) * count, 0, count - 1).astype(int)
-        return list((np.bincount(bins, minlength=count) / len(values)).tolist())
+        sizes = np.bincount(bins, side.weights, count)
+        return list((sizes / sizes.sum()).tolist())
 
-    titles = ["", ""] if is_time else list(_apart(low, high, 3))
-    return {"inside": shares(sides[0]), "outside": shares(sides[1]), "bins": titles}
-
-
-def _numbers(column: "pd.Series[Any]", is_time: bool) -> Floats:
-    return np.asarray(column.astype(np.int64) if is_time else column, np.float64)
+    inside, outside = map(shares, numbers, sides)
+    titles = ["", ""] if sides[0].cells.dtype.kind in "mM" else list(_apart(low, high, 3))
+    return {"inside": inside, "outside": outside, "bins": titles}

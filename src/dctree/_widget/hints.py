@@ -1,12 +1,13 @@
 """Spots the usual ways in which a table's columns spoil the distance, and names the cure."""
 
-import re
 from collections.abc import Hashable
 
 import numpy as np
 
 from dctree._arrays import Floats
 from dctree._table.columns import listing
+from dctree._table.fields import is_number
+from dctree._table.ids import words
 from dctree._table.table import Table
 
 _SAMPLE_CELLS = 200_000
@@ -21,20 +22,20 @@ def hints(table: Table, *, weighs_columns: bool) -> list[str]:
 
     ``weighs_columns`` says that a wide column counts for more, as it does in a distance.
     """
-    if len(table.columns) < 2 or table.metric.has_own_units:
+    if len(table.columns) < 2 or table.metric.is_geographic or not table.metric.has_coordinates:
         return []
     kept = np.flatnonzero(table.kept)
-    step = len(kept) // max(1000, _SAMPLE_CELLS // len(table.columns)) + 1
+    step = len(kept) // max(1000, _SAMPLE_CELLS // table.points.shape[1]) + 1
     positions, is_narrow = kept[::step], len(table.columns) <= _NARROW
-    columns = zip(table.columns, table.values[positions].T, strict=True)
-    suspects = [name for name, column in columns if _is_identifier(str(name), column, is_narrow)]
+    columns = ((it.name, values[positions, 0]) for it, values in table.shown if is_number(it))
+    suspects = [name for name, column in columns if _is_identifier(name, column, is_narrow)]
     if len(suspects) == len(table.columns):
         suspects = []
     found = [_leave_out(table, suspects)] if suspects else []
 
     points = table.points[positions]
     spread = np.var(points / (np.abs(points).max() or 1), axis=0)
-    widest = table.columns[spread.argmax()]
+    widest = table.owners()[spread.argmax()]
     share = spread.max() / spread.sum() if np.count_nonzero(spread) > 1 else 0
     if weighs_columns and share >= _NEARLY_ALL and widest not in suspects:
         found.append(
@@ -52,12 +53,11 @@ def _leave_out(table: Table, suspects: list[Hashable]) -> str:
     return f"Columns {listing(suspects)} look like ids or codes. To leave them out, {cure}."
 
 
-def _is_identifier(name: str, values: Floats, is_narrow: bool) -> bool:
+def _is_identifier(name: Hashable, values: Floats, is_narrow: bool) -> bool:
     if (values != np.round(values)).any():
         return False
     distinct = np.unique(values)
-    words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    if _ID_WORDS.intersection(words):
+    if _ID_WORDS.intersection(words(name)):
         return len(distinct) > 1
     if len(values) < 50:
         return False

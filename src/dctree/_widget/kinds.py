@@ -63,7 +63,8 @@ class Kind(ABC):
         """Return the ways to read the heights, the usual one first."""
         model = self._model
         bottom, top = self.extent(float(model.hierarchy.height.min()))
-        of_rows = model.levels.row_heights[:: len(model.rows) // _KNOTS + 1].clip(bottom, top)
+        rows = model.levels.row_heights
+        of_rows = rows.at(np.linspace(0, rows.total, _KNOTS)).clip(bottom, top)
         evenly = np.geomspace if self.log_heights else np.linspace
         heights = np.union1d(evenly(bottom, top, _KNOTS), of_rows)
         found = []
@@ -83,7 +84,7 @@ class DistanceKind(Kind):
     _model: DistanceModel
 
     def __init__(self, model: DistanceModel) -> None:
-        self._model, self._top = model, float(model.hierarchy.height[0])
+        self._model, self._top = model, float(model.drawn.height[0])
         self.log_heights = self._top > 0  # else all rows are equal
 
         def stable(size: int) -> Selection:

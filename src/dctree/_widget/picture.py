@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import numpy as np
 
 from dctree._arrays import Floats
+from dctree._checks import amount
 from dctree._model.labelling import Labelling
 from dctree._view.dendrogram import dendrogram
 from dctree._view.legend import legend
@@ -52,9 +53,9 @@ def _draw_tree(svg: Element, skeleton: Skeleton) -> None:
 
     for path in forks + solids:
         SubElement(svg, "polygon", points=corners(path), fill=path.colour, stroke=path.colour)
-    if _LETTER * max(len(f"{tip.size:,}") for tip in tips) < column:
+    if _LETTER * max(len(amount(tip.size)) for tip in tips) < column:
         for tip, y in zip(tips, ys(np.array([tip.height for tip in tips])), strict=True):
-            _write(svg, _TREE[0] + column * tip.x, y + 15, f"{tip.size:,}", "middle")
+            _write(svg, _TREE[0] + column * tip.x, y + 15, amount(tip.size), "middle")
 
 
 def _draw_ruler(svg: Element, ruler: Ruler) -> None:

@@ -45,6 +45,7 @@ def about(editor: Editor, scatter: Scatter) -> Message:
         facts.append(", ".join(map(str, table.columns)) if is_named else counted)
     return {
         "rows": len(model.rows),
+        "weight": None if model.weights is None else model.hierarchy.mass[0].item(),
         "facts": facts + options(model),
         "hints": hints(table, weighs_columns=kind.has_eps),
         "palette": list(PALETTE),
@@ -79,7 +80,8 @@ def branches(editor: Editor, scene: Scene) -> Message:
         "start": pack(editor.model.rows.start[top], "u4"),
         "taper": pack(scene.branches.taper, "u4"),
         "heights": pack(scene.branches.heights, "f8"),
-        "sizes": pack(scene.branches.sizes, "u4"),
+        "sizes": _sizes(editor, scene.branches.sizes),
+        "spans": pack([] if editor.model.weights is None else scene.branches.spans, "u4"),
     }
 
 
@@ -93,8 +95,9 @@ def selection(editor: Editor, scene: Scene, scatter: Scatter) -> Message:
     return {
         "id": pack(model.ids(nodes), "u4"),
         "start": pack(model.rows.start[nodes], "u4"),
-        "size": pack(model.rows.count[nodes], "u4"),
-        "count": pack(found.sizes, "u4"),
+        "span": pack(model.rows.count[nodes], "u4"),
+        "size": _sizes(editor, model.hierarchy.mass[nodes]),
+        "count": _sizes(editor, found.sizes),
         "birth": pack(np.where(places.small, _rough(places.birth), places.birth), "f8"),
         "branch": pack(places.branch, "u2"),
         "small": pack(places.small, "u1"),
@@ -124,6 +127,10 @@ def points(scatter: Scatter) -> Message:
     return {"slots": slots, "aspect": scatter.aspect, "x": x, "y": y}
 
 
+def _sizes(editor: Editor, sizes: ArrayLike) -> Message:
+    return pack(sizes, "u4" if editor.model.weights is None else "f8")
+
+
 def _rough(heights: Floats) -> Floats:
     """Keep six digits, which is plenty to place a dot and packs into a third of the bytes."""
     fraction, exponent = np.frexp(heights)
@@ -133,18 +140,22 @@ def _rough(heights: Floats) -> Floats:
 def _note(editor: Editor, scene: Scene) -> str:
     model, found, notes = editor.model, editor.found, []
     if editor.cut_height is not None:
-        smaller = len(np.setdiff1d(cut(model.hierarchy, editor.cut_height, 1), found.nodes))
+        smaller = len(np.setdiff1d(cut(model.hierarchy, editor.cut_height, 0), found.nodes))
         if smaller:
             notes.append(
                 f"The cut treats {smaller:,} smaller cluster{'s' * (smaller > 1)} as noise: "
                 f"min size is {found.selection.min_size or 1:,}."
             )
+    if model.hierarchy.height[0] == np.inf:
+        notes.append("Parts that never join are drawn as meeting at the top.")
     if scene.drawn_size > scene.min_size:
-        notes.append(f"Branches under {scene.drawn_size:,} rows are too many to draw.")
+        notes.append(f"Branches under {model.amount(scene.drawn_size)} are too many to draw.")
     elif editor.kind.has_eps and model.dist(0) == 0:
         notes.append("All rows are equal.")
     elif len(scene.branches.parent) == 1 and scene.min_size > editor.kind.least_size:
-        notes.append(f"No branch of {scene.min_size:,} rows splits off. Lower min size for more.")
+        notes.append(
+            f"No branch of {model.amount(scene.min_size)} splits off. Lower min size for more."
+        )
     return " ".join(notes)
 
 

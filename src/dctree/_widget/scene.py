@@ -27,12 +27,12 @@ class Scene:
         self._editor, model = editor, editor.model
         self.min_size = editor.min_size
         self.condensed, self.drawn_size = condense_within(model, self.min_size, MAX_BRANCHES)
-        self.branches = trace(model.hierarchy, self.condensed)
+        self.branches = trace(model.drawn, self.condensed)
         self.bottom, self.root_birth = editor.kind.extent(float(self.branches.death.min()))
 
     def places(self) -> Places:
         """Return where the present clusters lie."""
-        hierarchy, nodes = self._editor.model.hierarchy, self._editor.found.nodes
+        hierarchy, nodes = self._editor.model.drawn, self._editor.found.nodes
         cut = self._editor.cut_height
         birth = np.minimum(births(hierarchy, nodes), self.root_birth if cut is None else cut)
         branch = hosts(self.condensed, hierarchy.parent, nodes)

@@ -30,7 +30,7 @@ def is_loaded(norm: Norm) -> bool:
 class KDIndex:
     """An ``Index`` on a k-d tree."""
 
-    def __init__(self, norm: Norm, tree: KDTree, weight: Ints) -> None:
+    def __init__(self, norm: Norm, tree: KDTree, weight: Floats) -> None:
         self.tree, self.points, self.rank = tree, tree.points, tree.order
         self._kd, self._weight = sketch_tree(tree, norm), weight.take(tree.order)
         self._chunk = WIDTH * max(2, 1024 // self.points.shape[1] ** 2)
@@ -41,29 +41,34 @@ class KDIndex:
         starts = np.linspace(0, n - WIDTH, 2 * _PROBES + 1)[1::2].astype(np.int32)
         which = np.add.outer(starts, np.arange(WIDTH)).astype(np.int32).ravel()
         near = Neighbors.empty(len(which), 5 + _SPARE)
-        return nearest(self._kd, self._weight, 5, self.points, which, near) / _PROBES / n
+        return nearest(self._kd, self._weight, 5, 0, self.points, which, near) / _PROBES / n
 
     def arrange(self, queries: Floats, workers: Workers) -> Indices:
         return build_tree(queries, workers).order
 
-    def neighbors(self, queries: Floats, rows: int, workers: Workers) -> Neighbors:
-        listed = rows + _SPARE if rows + _SPARE <= _MOST_LISTED else _FEW_LISTED
-        near = Neighbors.empty(len(queries), min(listed, len(self.points)))
-        self._search(queries, rows, near, workers)
-        return near
+    def neighbors(self, queries: Floats, rows: float, count: int, workers: Workers) -> Neighbors:
+        n = len(self.points)
+        if count + _SPARE <= _MOST_LISTED:
+            return self._search(queries, rows, min(count + _SPARE, n), 0, workers)
+        # An exact selection leaves less than ``rows`` in weight for each lane, so there is room.
+        logged = int(min(WIDTH * rows / min(self._weight.min(), 1), n))
+        return self._search(queries, rows, min(_FEW_LISTED, n), logged, workers)
 
     def nearest(self, queries: Floats, k: int, workers: Workers) -> Longs:
-        near = Neighbors.empty(len(queries), k)
-        self._search(queries, AS_KEYS, near, workers)
-        return near.distance.view(np.int64)
+        return self._search(queries, AS_KEYS, k, 0, workers).distance.view(np.int64)
 
-    def _search(self, queries: Floats, rows: int, near: Neighbors, workers: Workers) -> None:
+    def _search(
+        self, queries: Floats, rows: float, listed: int, logged: int, workers: Workers
+    ) -> Neighbors:
+        near = Neighbors.empty(len(queries), listed)
+
         def search(chunk: slice) -> None:
             which = np.arange(chunk.start, chunk.stop, dtype=np.int32)
             found = Neighbors(near.core[chunk], near.distance[chunk], near.point[chunk])
-            nearest(self._kd, self._weight, rows, queries, which, found)
+            nearest(self._kd, self._weight, rows, logged, queries, which, found)
 
         workers.spread(search, len(queries), self._chunk, 4 * self._chunk)
+        return near
 
     def cheapest(self, queries: Floats, core: Floats, workers: Workers) -> Cheapest:
         n = len(queries)

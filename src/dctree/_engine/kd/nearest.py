@@ -53,23 +53,25 @@ class _Log(NamedTuple):
 
 def nearest(
     kd: SketchedTree,
-    weight: Ints,
-    rows: int,
+    weight: Floats,
+    rows: float,
+    logged: int,
     queries: Floats,
     which: Ints,
     near: Neighbors,
 ) -> int:
     """Fill ``near`` for ``queries[which]``, and return the number of points tried.
 
-    ``AS_KEYS`` fills ``near.distance`` alone, with keys.
+    The log holds ``logged`` points, if any. ``AS_KEYS`` fills ``near.distance`` alone, with keys.
     """
     k = near.point.shape[1]
     lists = _Lists(lanes.buffer(k + 1, np.float64), lanes.buffer(k, np.int32))
-    # An exact selection leaves fewer than ``rows`` entries for each lane, so there is room.
-    size = min(WIDTH * rows, len(weight)) + 2 * kd.leaf if rows > k else 0
+    size = logged + 2 * kd.leaf if logged else 0
     log = _Log(lanes.buffer(size, np.float64), np.empty(size))
     packet = new_packet(kd)
-    return nearest_kernel(kd, NO_ATTRIBUTES, packet, lists, log, weight, rows, queries, which, near)
+    return nearest_kernel(
+        kd, NO_ATTRIBUTES, packet, lists, log, weight, float(rows), queries, which, near
+    )
 
 
 @kernel
@@ -79,8 +81,8 @@ def nearest_kernel(
     packet: Packet,
     lists: _Lists,
     log: _Log,
-    weight: Ints,
-    rows: int,
+    weight: Floats,
+    rows: float,
     queries: Floats,
     which: Ints,
     near: Neighbors,
@@ -96,7 +98,7 @@ def nearest_kernel(
         nobody = splat(np.int32(0))
         for place in range(k):
             store(lists.distance, place, 0, bound)
-        depth, logged, select_at = 1, 0, min(rows, room)
+        depth, logged, select_at = 1, 0, min(int(rows), room)
         while depth:
             depth, found, work, _ = advance(kd, packet, depth, bound, False, no_attributes, nobody)
             tried += work
@@ -105,16 +107,16 @@ def nearest_kernel(
                 cost = distance(kd, packet, point)
                 if rows == AS_KEYS:
                     _insert_key(lists, blend_bits(cost, RANK_BITS, kd.tree.order[point]))
-                elif rows <= k or bits(cost < load(lists.distance, k - 1, 0)):
+                elif room < 0 or bits(cost < load(lists.distance, k - 1, 0)):
                     _insert(lists, cost, point)
-                if rows > k:
+                if room > 0:
                     store(log.distance, logged, 0, cost)
                     log.weight[logged] = weight[point]
                     logged += 1
             bound = load(lists.distance, k - 1, 0)
             if rows == AS_KEYS:
                 bound = bound * (1 + 2.0**-20) + 2.0**-1022  # past all that differ in rank alone
-            if rows > k:
+            if room > 0:
                 if logged >= select_at or not depth:
                     core = _select(log, logged, rows, core, logged >= room or not depth)
                     logged = _purge(log, logged, core)
@@ -148,7 +150,7 @@ def _insert_key(lists: _Lists, key: Lanes) -> None:
 
 
 @helper
-def _select(log: _Log, size: int, rows: int, bound: Lanes, exact: bool) -> Lanes:
+def _select(log: _Log, size: int, rows: float, bound: Lanes, exact: bool) -> Lanes:
     """Bisect towards the least distance that takes in ``rows`` rows; return one that does."""
     low, high, steps = splat(0.0), bound, 0
     while bits(low < high) and (exact or steps < _ROUGH_STEPS):
@@ -181,9 +183,11 @@ def _purge(log: _Log, size: int, bound: Lanes) -> int:
 
 
 @helper
-def _write(lists: _Lists, lane: int, weight: Ints, rows: int, near: Neighbors, query: int) -> None:
+def _write(
+    lists: _Lists, lane: int, weight: Floats, rows: float, near: Neighbors, query: int
+) -> None:
     """Copy out one lane's list. Its core distance is in it, unless it came from the log."""
-    counted, short = 0, 0
+    counted, short = 0.0, 0
     for place in range(len(lists.point)):
         near.distance[query, place] = lists.distance[place, lane]
     if rows == AS_KEYS:

@@ -8,7 +8,7 @@ import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints, Longs
 from dctree._engine import boruvka
-from dctree._engine.index import Candidates, Cheapest, Edges, Neighbors, keyed
+from dctree._engine.index import Candidates, Cheapest, Edges, Neighbors, cores_of, keyed
 from dctree._engine.kd.tree import KDTree, build_tree
 from dctree._engine.products import tiles
 from dctree._engine.products.tiles import Block, Lists
@@ -29,7 +29,7 @@ class ProductIndex:
     It keeps the points in a k-d tree's order, so that a block's members lie close together.
     """
 
-    def __init__(self, tree: KDTree, weight: Ints) -> None:
+    def __init__(self, tree: KDTree, weight: Floats) -> None:
         self.points, self.rank, self._weight = tree.points, tree.order, weight[tree.order]
         n, p = self.points.shape
         self._scale = scale_for(tree.extent)
@@ -40,14 +40,13 @@ class ProductIndex:
     def arrange(self, queries: Floats, workers: Workers) -> Indices:
         return build_tree(queries, workers).order
 
-    def neighbors(self, queries: Floats, rows: int, workers: Workers) -> Neighbors:
-        k = min(rows + _SPARE, len(self.points))
+    def neighbors(self, queries: Floats, rows: float, count: int, workers: Workers) -> Neighbors:
+        k = min(count + _SPARE, len(self.points))
         near = Neighbors.empty(len(queries), k if k <= _MOST_LISTED else _FEW_LISTED)
         points = self._all(np.zeros(len(self.points)), np.zeros(len(self.points), np.int32))
 
         def record(chunk: slice, lists: Lists) -> None:
-            short = np.sum(np.cumsum(self._weight[lists.point], axis=1) < rows, axis=1)
-            near.core[chunk] = lists.cost[np.arange(len(short)), short]
+            near.core[chunk] = cores_of(lists.cost, self._weight[lists.point], rows)
             near.distance[chunk], near.point[chunk] = (it[:, : near.point.shape[1]] for it in lists)
 
         def search(chunk: slice) -> None:
@@ -65,7 +64,7 @@ class ProductIndex:
         if queries is self.points:
             distance, point = self._own_lists(k, workers)
         else:
-            _, distance, point = self.neighbors(queries, k, workers)
+            _, distance, point = self.neighbors(queries, k, k, workers)
         return np.sort(keyed(distance[:, :k], self.rank[point[:, :k]]), axis=1)
 
     def cheapest(self, queries: Floats, core: Floats, workers: Workers) -> Cheapest:

@@ -1,0 +1,73 @@
+"""What a column holds, whatever type stores it."""
+
+from numbers import Real
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+Column: TypeAlias = "pd.Series[Any]"
+Kind = Literal["number", "boolean", "time", "category", "text", "vector", "empty", "other"]
+
+_BY_CODE: dict[str, Kind] = {"i": "number", "u": "number", "f": "number", "b": "boolean"}
+_BY_CODE |= {"m": "time", "M": "time", "c": "other", "U": "text"}
+_BY_OBJECTS: dict[str, Kind] = {
+    **dict.fromkeys(
+        ["integer", "floating", "mixed-integer-float", "integer-na", "decimal"], "number"
+    ),
+    **dict.fromkeys(
+        ["date", "datetime", "datetime64", "timedelta", "timedelta64", "period"], "time"
+    ),
+    **dict.fromkeys(["bytes", "interval", "categorical"], "category"),
+    "boolean": "boolean",
+    "string": "text",
+}
+
+
+def kind_of(column: Column) -> Kind:
+    """Return the kind of ``column``. One of numbers is "number" even if all are missing."""
+    stored = column.dtype
+    if isinstance(stored, pd.CategoricalDtype) or str(stored).startswith("dictionary<"):
+        return "category" if column.notna().any() else "empty"
+    if (kind := _BY_CODE.get(stored.kind)) in ("number", "boolean"):
+        return kind
+    if types.is_numeric_dtype(stored) and kind is None:
+        return "number"
+    if not len(present := column.dropna()):
+        return "empty"
+    if kind or (kind := _BY_OBJECTS.get(types.infer_dtype(present))):
+        return kind
+    classes = set(map(type, present.to_numpy(object)))
+    if any(issubclass(it, list | tuple | np.ndarray) for it in classes):
+        return "vector"
+    return "text" if all(issubclass(it, str | Real) for it in classes) else "other"
+
+
+def holds_numbers(column: Column) -> bool:
+    """Tell whether ``column`` is of integers or reals."""
+    return not isinstance(column.dtype, pd.StringDtype) and kind_of(column) == "number"
+
+
+def holds_coordinates(column: Column) -> bool:
+    """Tell whether ``column`` has vectors of numbers, all of one length, as embeddings are."""
+    cells = column.dropna().to_numpy(object)
+    if not all(isinstance(cell, list | tuple | np.ndarray) and len(cell) for cell in cells):
+        return False
+    return (
+        len(lengths := set(map(len, cells))) == 1
+        and lengths != {1}
+        and all(isinstance(cell[0], Real) for cell in cells)
+    )
+
+
+def times(column: Column) -> Column:
+    """Return a column of dates or durations in one of pandas' own types for them."""
+    if isinstance(column.dtype, pd.ArrowDtype) or column.dtype == object:
+        column = pd.Series(column.tolist(), name=column.name)
+    if isinstance(column.dtype, pd.PeriodDtype):
+        return pd.Series(column.dt.to_timestamp())
+    if column.dtype.kind in "mM":
+        return column
+    has_zones = all(getattr(cell, "tzinfo", None) for cell in column.dropna())
+    return pd.to_datetime(column, utc=has_zones)

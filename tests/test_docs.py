@@ -82,7 +82,7 @@ def entry(name, member):
         return name
     parameters = inspect.signature(member).parameters.values()
     bare = [it.replace(annotation=it.empty) for it in parameters if it.name != "self"]
-    return name + str(inspect.Signature(bare)).replace("'", '"')
+    return name + str(inspect.Signature(bare)).replace("'", '"').replace("Ellipsis", "...")
 
 
 def members(cls):

@@ -63,7 +63,7 @@ class Chain(NamedTuple):
 def merge(points: Points, basin: Ints, borders: Borders, chain: Chain, workers: Workers) -> Merges:
     """Merge all basins."""
     count = int(basin.max()) + 1
-    forest, regions = _forest(count), Regions(*np.zeros((7, 2 * count - 1)))
+    regions = Regions(*np.zeros((7, 2 * count - 1)))
 
     def sum_basins() -> None:
         values = (
@@ -78,28 +78,42 @@ def merge(points: Points, basin: Ints, borders: Borders, chain: Chain, workers: 
         for column, value in zip(regions, values, strict=False):
             column[:count] = totals(places, value)
 
-    def join() -> int:
-        if points.dimension > FEW_DIMENSIONS or count == len(basin):
-            rows = totals(basin, points.weight)
-            return _join_by_flux(forest, borders, rows, count == len(basin))
+    def join() -> tuple[_Forest, Floats]:
+        forest, is_lone = _forest(count), count == len(basin)
+        if points.dimension > FEW_DIMENSIONS or is_lone:
+            done = _join_by_flux(forest, borders, totals(basin, points.weight), is_lone)
+            return forest, _join_parts(forest, done, basin, chain)
         # Single linkage, as in the tree itself. Among lone points it would only peel them off.
-        order = argsort(sort_keys(1 / borders.strongest), SERIAL)[0]
-        return _join(forest, borders.a.take(order), borders.b.take(order), 0)
+        order = argsort(sort_keys(shortest := borders.strongest**-0.5), SERIAL)[0]
+        done = _join(forest, borders.a.take(order), borders.b.take(order), 0)
+        heights = _join_parts(forest, done, basin, chain)
+        heights[:done] = shortest[order[forest.taken[:done]]]
+        if (heights[1:] >= heights[:-1]).all():
+            return forest, heights
+        # A gap that no link crosses may be narrow, as chance leaves many in a long line.
+        order = np.argsort(heights, kind="stable")
+        a, b = forest.joins[order].T.copy()
+        _join(forest := _forest(count), a, b, 0)
+        return forest, heights[order]
 
-    done = workers.both(join, sum_basins)[0]
-    length = np.zeros(count - 1)
-    if done < count - 1:  # the tree joins the parts that no link does
+    forest, length = workers.both(join, sum_basins)[0]
+    links, flux = np.zeros((2, count - 1))
+    _sum_up(forest, borders, links, flux, regions)
+    length[links > 0] = np.sqrt(links[links > 0] / flux[links > 0])
+    listed = len(points.length)
+    return Merges(forest.joins, forest.sides, links, length, regions, listed, points.dimension)
+
+
+def _join_parts(forest: _Forest, done: int, basin: Ints, chain: Chain) -> Floats:
+    """Join what no link does as the tree joins it. Return each merge's height there, or 0."""
+    heights = np.zeros(len(forest.joins))
+    if done < len(heights):
         part = roots(forest.above).take(by_slot := basin.take(chain.point))
         apart = np.flatnonzero(part[1:] != part[:-1])
         apart = apart[np.argsort(chain.gaps[apart], kind="stable")]
         _join(forest, by_slot[apart], by_slot[apart + 1], done)
-        length[done:] = in_unit(chain.gaps[apart[forest.taken[done:]]], chain.unit)
-
-    links, flux = np.zeros((2, count - 1))
-    _sum_up(forest, borders, links, flux, regions)
-    length[:done] = np.sqrt(links[:done] / flux[:done])
-    listed = len(points.length)
-    return Merges(forest.joins, forest.sides, links, length, regions, listed, points.dimension)
+        heights[done:] = in_unit(chain.gaps[apart[forest.taken[done:]]], chain.unit)
+    return heights
 
 
 def _join_by_flux(forest: _Forest, borders: Borders, rows: Floats, evenly: bool) -> int:

@@ -14,8 +14,9 @@ from statistics import geometric_mean
 
 import numpy as np
 import pandas as pd
-from sklearn.cluster import DBSCAN
+from sklearn.cluster import DBSCAN, HDBSCAN
 from sklearn.metrics import adjusted_rand_score
+from sklearn.neighbors import kneighbors_graph
 
 import peers
 import report
@@ -101,15 +102,41 @@ def options():
         yield Row(metric, ours.seconds, "hdbscan", theirs.seconds)
 
 
+def tables():
+    r = np.random.default_rng(SEED)
+    case, X = made("blobs", MILLION, 2)
+    for title, given in {
+        "whole weights, 1 to 3": {"weights": r.integers(1, 4, MILLION)},
+        "whole weights, 1 to 999": {"weights": r.integers(1, 1000, MILLION)},
+        "real weights, 0.5 to 1.5": {"weights": r.uniform(0.5, 1.5, MILLION)},
+        "log-normal weights": {"weights": r.lognormal(size=MILLION)},
+        **{f'`scale="{name}"`': {"scale": name} for name in ("standard", "log", "quantile")},
+        "asinh and a unit": {"scale": {0: ("asinh", 150), 1: 5}},
+    }.items():
+        ours, plain = race(*(partial(DCTree, X, progress=False, **it) for it in (given, {})))
+        yield Row(title, ours.seconds, case, plain.seconds)
+    # The peer refuses a graph that is in parts or one-sided, so these rows are one blob.
+    large, small = (
+        kneighbors_graph(made("gaussian", n, 3)[1], 15, mode="distance", n_jobs=-1)
+        for n in (MILLION, MILLION // 10)
+    )
+    peer = HDBSCAN(peers.MIN_CLUSTER_SIZE, 5, metric="precomputed", copy=True)
+    ours, theirs = race(
+        partial(DCTree, large, metric="precomputed", progress=False),
+        partial(peer.fit, small.maximum(small.T)),
+    )
+    yield Row("graph, 1,000,000 x 15 edges", ours.seconds, "scikit-learn, 100,000", theirs.seconds)
+
+
 def labels():
     rivals = [peers.hdbscan_rs, peers.fast_hdbscan, peers.fast_plscan]
     slow = [peers.hdbscan, peers.scikit_learn]
     for peer in rivals + slow:
         peer(shapes.blobs(2000, 2))  # some compile first
     sizes = [(20_000, 2), (300_000, 2), (20_000, 8), (50_000, 10), (20_000, 32)]
-    tables = [made("blobs", n, p) for n, p in sizes]
+    inputs = [made("blobs", n, p) for n, p in sizes]
     rows = []
-    for case, X in [*tables, made("gaussian", 100_000, 5), made("filaments", 50_000, 3), *real()]:
+    for case, X in [*inputs, made("gaussian", 100_000, 5), made("filaments", 50_000, 3), *real()]:
         field = rivals + slow * (len(X) <= 25_000)
         if X.shape[1] > 30:
             field.remove(peers.fast_hdbscan)  # which turns to an approximate search
@@ -247,7 +274,7 @@ print(row.ours, row.theirs)
             yield Row(f"{name}, {made(*size)[0]}", ours, "quitefastmst", theirs)
 
 
-SECTIONS = [tree, options, labels, wide, start, default, queries, scaling, processors]
+SECTIONS = [tree, options, tables, labels, wide, start, default, queries, scaling, processors]
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")

@@ -88,6 +88,17 @@ def test_dbscan_equals_scikit_learn(weights):
     assert (ours.labels < 0).tolist() == (theirs.labels_ < 0).tolist()
 
 
+def test_a_hub_and_a_repeated_entry():
+    hub = sparse.csr_array((np.arange(299.0, 0, -1), np.arange(299, 0, -1), [0] + [299] * 300))
+    graph = hub + sparse.triu(GRAPH, 1).multiply(np.arange(300)[:, None] > 0)
+    for given_as in graph, graph.maximum(graph.T):
+        np.testing.assert_array_equal(
+            tree_of(given_as).dc_distances(), oracle.minimax(dense(graph), 5)
+        )
+    twice = sparse.csr_array(([1.0, 2.0], [1, 1], [0, 2, 2]), (2, 2))
+    assert tree_of(twice, 2).root.dist == twice.toarray()[0, 1]
+
+
 def test_parts_that_never_join():
     tree = tree_of(with_strays())
     assert tree.root.dist == tree.core_distances[302] == tree.k_median(5).cost == np.inf

@@ -91,7 +91,7 @@ def merge(points: Points, basin: Ints, borders: Borders, chain: Chain, workers: 
         if (heights[1:] >= heights[:-1]).all():
             return forest, heights
         # A gap that no link crosses may be narrow, as chance leaves many in a long line.
-        order = np.argsort(heights, kind="stable")
+        order = argsort(sort_keys(heights), SERIAL)[0]
         a, b = forest.joins[order].T.copy()
         _join(forest := _forest(count), a, b, 0)
         return forest, heights[order]

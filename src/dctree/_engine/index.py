@@ -87,7 +87,7 @@ def cores_of(distance: Floats, weight: Floats, rows: float) -> Floats:
 def settle(core: Floats, search: Callable[[Longs, int], Floats], count: int, most: int) -> None:
     """Search again with ever more points, up to ``most``, wherever ``count`` weighed too little."""
     while count < most and len(short := np.flatnonzero(np.isinf(core))):
-        core[short] = search(short, count := min(4 * count, most))
+        core[short] = search(short, count := min(2 * count, most))
 
 
 class Index(Protocol):

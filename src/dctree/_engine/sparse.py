@@ -4,46 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dctree._arrays import Floats, Indices, Ints, Longs, Mask, Sizes, inverse
+from dctree._arrays import Floats, Indices, Ints, Mask, Sizes, inverse
+from dctree._engine.boruvka import Forest
 from dctree._engine.cloud import Cloud, Graph
-from dctree._engine.index import Edges, Nearest, Neighbors, cores_of, settle
+from dctree._engine.index import Candidates, Cheapest, Edges, Nearest, Neighbors, cores_of, settle
+from dctree._engine.links import Links
 from dctree._engine.space import Space
 from dctree._runtime.jit import linear
-from dctree._runtime.sorting import argsort
-from dctree._runtime.union_find import find
 from dctree._runtime.workers import Workers
 
+_FAR = float(np.finfo(float).max)  # an infinite cost, which for Boruvka's algorithm is no edge
 _SHORT = 0.1  # the share of the rows whose neighbour lists may end early
-
-
-class Links(NamedTuple):
-    """Compressed sparse rows. Each edge is listed from both ends, and none is a loop."""
-
-    bounds: Longs
-    other: Ints
-    length: Floats
-
-    @property
-    def size(self) -> int:
-        return len(self.bounds) - 1
-
-    def sources(self) -> Ints:
-        return np.repeat(np.arange(self.size, dtype=np.int32), np.diff(self.bounds))
-
-    def among(self, kept: Mask) -> "Links":
-        """Return the graph of the ``kept`` rows, numbered afresh."""
-        if kept.all():
-            return self
-        stays = np.repeat(kept, np.diff(self.bounds)) & kept.take(self.other)
-        bounds = np.append(0, np.cumsum(stays)).take(self.bounds[np.append(kept, True)])
-        number = np.cumsum(kept, dtype=np.int32) - 1
-        return Links(bounds, number.take(self.other[stays]), self.length[stays])
-
-    def longest(self) -> Floats:
-        """Return the length of each row's longest edge, which is infinite if it has none."""
-        found, has_edges = np.full(self.size, np.inf), np.diff(self.bounds) > 0
-        found[has_edges] = np.maximum.reduceat(self.length, self.bounds[:-1][has_edges])
-        return found
 
 
 class LinkSpace(Space):
@@ -92,14 +63,15 @@ class SparseCloud(Cloud):
                 "counted. Lower it, or give the graph more edges."
             )
         workers.stage = "spanning tree"
-        border, anchor = core.copy(), every.astype(np.int32)
-        costs = Edges.blank(len(links.other) // 2)
-        _weigh(links, core, rank, self.alpha, border, anchor, costs)
-        a, b, weights = _spanning_tree(costs, links.size, workers)
+        costs = _Costs(links, np.minimum(core, _FAR), rank, self.alpha)
+        own = every.astype(np.int32)
+        best = _cheapest(costs, own, own, workers)
+        is_sooner = best.cost < costs.core
+        border, anchor = np.where(is_sooner, best.cost, core), np.where(is_sooner, best.point, own)
+        a, b, weights = _spanning_tree(costs, best, workers)
         core, order = core.take(self.order), self.order
-        return Graph(
-            core, core, border[order], rank[anchor[order]], Edges(rank[a], rank[b], weights)
-        )
+        edges = Edges(rank.take(a), rank.take(b), np.where(weights < _FAR, weights, np.inf))
+        return Graph(core, core, border.take(order), rank.take(anchor.take(order)), edges)
 
     def neighbors_among(self, ranks: Ints, k: int, workers: Workers) -> Nearest:
         kept = np.zeros(self._links.size, bool)
@@ -152,37 +124,51 @@ def _insert_edges(links: Links, rank: Ints, rows: Ints, distance: Floats, point:
                 distance[at, place], point[at, place] = length, other
 
 
+class _Costs(NamedTuple):
+    """What the cost of a row to its neighbour, max(core, length / alpha), is made of."""
+
+    links: Links
+    core: Floats
+    rank: Ints
+    alpha: float
+
+
+def _spanning_tree(costs: _Costs, best: Cheapest, workers: Workers) -> Edges:
+    """Run Boruvka's algorithm from each row's ``best`` edge."""
+    listed = best.cost.view(np.int64)[:, None], best.point[:, None]
+    forest = Forest(costs.core, Candidates(*listed, best.cost, best), workers)
+    component = forest.points.component
+    while len(forest) > 1:
+        if not forest.join_settled():
+            forest.join_all(
+                forest.unresolved(), lambda rows, _: _cheapest(costs, rows, component, workers)
+            )
+    return forest.edges
+
+
+def _cheapest(costs: _Costs, rows: Ints, component: Ints, workers: Workers) -> Cheapest:
+    """Find each row's cheapest neighbour in another component, or else any such row, far away."""
+    elsewhere = np.int32(np.argmax(component != component[0]))
+    point = (component.take(rows) == component[0]) * elsewhere
+    best = Cheapest(np.full(len(rows), _FAR), point)
+    workers.chunks(
+        lambda at: _lower(costs, rows, component, best, at.start, at.stop), len(rows), 2**14
+    )
+    return best
+
+
 @linear
-def _weigh(
-    links: Links, core: Floats, rank: Ints, alpha: float, border: Floats, anchor: Ints, costs: Edges
+def _lower(
+    costs: _Costs, rows: Ints, component: Ints, best: Cheapest, first: int, last: int
 ) -> None:
-    """List each edge once with its mutual reachability, and lower each row's ``border``."""
-    done = 0
-    for row in range(len(core)):
+    """Lower ``best`` for some of ``rows``. A tie goes to the lowest rank."""
+    links, core, rank, alpha = costs
+    for at in range(first, last):
+        row, least, choice = rows[at], best.cost[at], best.point[at]
         for edge in range(links.bounds[row], links.bounds[row + 1]):
-            other = links.other[edge]
-            cost = max(core[other], links.length[edge] / alpha)
-            is_tie = cost == border[row] < core[row] and rank[other] < rank[anchor[row]]
-            if cost < border[row] or is_tie:
-                border[row], anchor[row] = cost, other
-            if row < other:
-                costs.a[done], costs.b[done], costs.weight[done] = row, other, max(cost, core[row])
-                done += 1
-
-
-def _spanning_tree(edges: Edges, n: int, workers: Workers) -> Edges:
-    """Return a minimum spanning forest, whose trees are chained by infinite edges."""
-    rising = argsort(edges.weight.view(np.int64), workers)[0]
-    link, is_taken = np.full(n, -1, np.int32), np.zeros(len(rising), bool)
-    _kruskal(workers.take(edges.a, rising), workers.take(edges.b, rising), link, is_taken)
-    roots = np.flatnonzero(link < 0).astype(np.int32)
-    chain = Edges(roots[:-1], roots[1:], np.full(len(roots) - 1, np.inf))
-    return Edges.chained([edges.take(rising[is_taken]), chain])
-
-
-@linear
-def _kruskal(a: Ints, b: Ints, link: Ints, is_taken: Mask) -> None:
-    for edge in range(len(a)):
-        one, two = find(link, a[edge]), find(link, b[edge])
-        if one != two:
-            link[max(one, two)], is_taken[edge] = min(one, two), True
+            other, length = links.other[edge], links.length[edge] / alpha
+            if length <= least and component[other] != component[row]:
+                cost = max(core[other], length)
+                if cost < least or (cost == least and rank[other] < rank[choice]):
+                    least, choice = cost, other
+        best.cost[at], best.point[at] = least, choice

@@ -5,7 +5,7 @@ import numpy as np
 from dctree._arrays import Floats, Ints, Longs, Sizes
 from dctree._hierarchy.nodes import Hierarchy
 from dctree._runtime.jit import helper, linear, prefetch
-from dctree._runtime.sorting import argsort, sort_keys
+from dctree._runtime.sorting import argsort, falling, sort_keys
 from dctree._runtime.union_find import find
 from dctree._runtime.workers import SERIAL, Workers
 
@@ -38,17 +38,17 @@ def build(
     mass = None if leaf_mass is None else _masses(leaf_mass, leaf_above, merges)
     inner = _fold(weight, merges, key, kept)
     if mass is None:
-        falling = workers.take(kept, argsort(key[:inner], workers)[0])
+        order = workers.take(kept, argsort(key[:inner], workers)[0])
     else:
         lasts = leaf_height < np.append(weight, np.inf).take(leaf_above)
-        falling = _by_mass(
+        order = _by_mass(
             kept[:inner], np.flatnonzero(lasts & (mass[:n] > 1)), merges, mass, workers
         )
     parent, source = np.empty((2, n + inner), np.int32)
     sources = workers.start(
         lambda: (np.append(np.ones(n, np.int32), merges[:, COUNT]), np.append(leaf_height, weight))
     )
-    _lay_out(falling, merges, leaf_above, parent, source)
+    _lay_out(order, merges, leaf_above, parent, source)
     is_leaf, (count, height) = source < n, sources()
     start, leaves = workers.both(
         lambda: np.cumsum(is_leaf, dtype=np.int32) - is_leaf,
@@ -77,12 +77,11 @@ def _add_up(leaf_above: Ints, merges: Ints, mass: Sizes) -> None:
 def _by_mass(kept: Ints, heavy: Longs, merges: Ints, mass: Sizes, workers: Workers) -> Ints:
     """Order the kept merges, and as -1 - leaf the leaves that are a merge of their own copies."""
     n = len(merges) + 1
-    nodes: Longs = np.append(kept + n, heavy)
-    nodes = nodes.take(argsort(np.append(merges[:, LEAST].take(kept), heavy), workers)[0])
-    masses = workers.take(mass, nodes)
-    keys = masses if masses.dtype.kind == "i" else sort_keys(masses)
-    nodes = workers.take(nodes, argsort(-keys, workers)[0])
-    return np.where(nodes < n, -1 - nodes, nodes - n).astype(np.int32)
+    masses = np.append(mass[n:].take(kept), mass.take(heavy))
+    least: Longs = np.append(merges[:, LEAST].take(kept), heavy)
+    return workers.take(
+        np.append(kept, (-1 - heavy).astype(np.int32)), falling(masses, least, workers)
+    )
 
 
 def merge(a: Ints, b: Ints, weight: Floats) -> tuple[Ints, Ints]:
@@ -158,11 +157,11 @@ _PLACED = -2
 
 
 @linear
-def _lay_out(falling: Ints, merges: Ints, leaf_above: Ints, parent: Ints, source: Ints) -> None:
+def _lay_out(order: Ints, merges: Ints, leaf_above: Ints, parent: Ints, source: Ints) -> None:
     """Number the kept merges from the largest down, and then the other leaves."""
-    for at, edge in enumerate(falling):
+    for at, edge in enumerate(order):
         if at > _CACHED:
-            _fetch_ahead(merges, falling, at)
+            _fetch_ahead(merges, order, at)
         if edge < 0:
             source[_place(merges, leaf_above[-1 - edge], 1, parent)] = -1 - edge
             leaf_above[-1 - edge] = _PLACED

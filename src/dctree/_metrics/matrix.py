@@ -6,9 +6,8 @@ import numpy as np
 
 from dctree._arrays import Floats
 from dctree._checks import warn
-from dctree._engine.sparse import Links
-
-_TINY = 5e-324  # stands for a length of 0, which SciPy's arithmetic would drop
+from dctree._engine.links import SCANNED, Conflict, Links, mirrored
+from dctree._runtime.workers import SERIAL, Workers
 
 
 def checked_matrix(matrix: Floats) -> Links | None:
@@ -31,7 +30,7 @@ def checked_matrix(matrix: Floats) -> Links | None:
     _refuse_signs(matrix.min(), matrix.diagonal().max(), rounding)
     for i, row in enumerate(matrix):
         across, down = row[:i], matrix[:i, i]
-        if (apart := _differ(across, down, rounding)).any():
+        if (apart := np.abs(across - down) > 1e-5 * np.maximum(across, down) + rounding).any():
             j = int(apart.argmax())
             raise _asymmetry(i, j, across[j], down[j])
         across[:] = down[:] = np.maximum(np.maximum(across, down), 0)
@@ -39,29 +38,28 @@ def checked_matrix(matrix: Floats) -> Links | None:
     return None
 
 
-def links_of(matrix: Any) -> Links:
+def links_of(matrix: Any, workers: Workers = SERIAL) -> Links:
     """Return the edges of a SciPy sparse matrix, each from both ends. A stored 0 is an edge."""
-    from scipy.sparse import csr_array
-
     _refuse_shape(matrix.shape)
-    graph: Any = csr_array(matrix.tocsr()).astype(np.float64)
-    _refuse_missing(graph.data)
-    sizes = np.abs(graph.data[np.isfinite(graph.data) & (graph.data != 0)])
-    rounding = _rounding(float(np.median(sizes)) if len(sizes) else 0.0)
-    diagonal = graph.diagonal()
-    _refuse_signs(graph.data.min(initial=0), diagonal[diagonal < np.inf].max(initial=0), rounding)
-    sources = np.repeat(np.arange(graph.shape[0], dtype=np.int32), np.diff(graph.indptr))
-    np.maximum(graph.data, _TINY, out=graph.data)
-    graph.data[(graph.data == np.inf) | (sources == graph.indices)] = 0
-    both = graph + (graph * 1j).T  # each direction in one part of a complex number
-    there, back = both.data.real, both.data.imag
-    if (apart := (np.minimum(there, back) > 0) & _differ(there, back, rounding)).any():
-        edge = int(apart.argmax())
-        i = int(np.searchsorted(both.indptr, edge, "right")) - 1
-        raise _asymmetry(i, both.indices[edge], there[edge], back[edge])
-    length = np.maximum(there, back)
-    length[length == _TINY] = 0.0
-    return Links(both.indptr.astype(np.int64), both.indices.astype(np.int32, copy=False), length)
+    graph = matrix.tocsr()
+    if np.diff(graph.indptr).max(initial=0) > SCANNED:
+        (graph := graph.copy()).sum_duplicates()
+    workers.limit_threads(graph.nnz)
+    length, diagonal = workers.both(lambda: graph.data.astype(np.float64), graph.diagonal)
+    _refuse_missing(least := length.min(initial=0))
+    bounds = graph.indptr[:-1][np.diff(graph.indptr) > 0]
+    longest = np.maximum.reduceat(length, bounds)
+    longest = longest[(longest > 0) & (longest < np.inf)]
+    rounding = _rounding(float(np.median(longest)) if len(longest) else 0.0)
+    _refuse_signs(least, diagonal[diagonal < np.inf].max(initial=0), rounding)
+    given = Links(graph.indptr.astype(np.int64), graph.indices.astype(np.int32, copy=False), length)
+    try:
+        return mirrored(given, rounding, workers)
+    except Conflict as conflict:
+        if graph.has_canonical_format:
+            raise _asymmetry(*conflict.args) from None
+    (graph := graph.copy()).sum_duplicates()  # which is what SciPy makes of a repeated entry
+    return links_of(graph, workers)
 
 
 def _links_where(matrix: Floats, is_edge: Any) -> Links:
@@ -83,10 +81,6 @@ def _rounding(typical: float) -> float:
     return max(1e-3 * typical, min(1e-5, typical / 20))
 
 
-def _differ(there: Floats, back: Floats, rounding: float) -> Any:
-    return np.abs(there - back) > 1e-5 * np.maximum(there, back) + rounding
-
-
 def _asymmetry(i: int, j: int, there: float, back: float) -> ValueError:
     return ValueError(
         f"A precomputed matrix must be symmetric, but [{i}, {j}] is {there:g} and [{j}, {i}] is "
@@ -103,7 +97,7 @@ def _refuse_shape(shape: tuple[int, ...]) -> None:
         )
 
 
-def _refuse_missing(distances: Floats) -> None:
+def _refuse_missing(distances: Any) -> None:
     if np.isnan(distances).any():
         raise ValueError(
             "A precomputed matrix must have no missing distance. Write inf for a pair with no edge."

@@ -9,8 +9,9 @@ import numpy as np
 
 from dctree._arrays import Floats, Indices, Mask, Sizes
 from dctree._engine.cloud import Cloud
+from dctree._engine.links import Links
 from dctree._engine.space import Norm, Space
-from dctree._engine.sparse import Links, SparseCloud
+from dctree._engine.sparse import SparseCloud
 from dctree._metrics import balls, spaces
 from dctree._metrics.spaces import EARTH_RADIUS_KM, MetricLike
 from dctree._runtime.workers import Workers

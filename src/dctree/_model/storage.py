@@ -15,7 +15,7 @@ from dctree._arrays import inverse
 from dctree._density.grid import Grid
 from dctree._engine.cloud import Graph
 from dctree._engine.index import Edges
-from dctree._engine.sparse import Links
+from dctree._engine.links import Links
 from dctree._metrics import MetricLike, SparseGraph, metric_for
 from dctree._model.anchors import Anchor, Place
 from dctree._model.distance_model import DistanceModel, cloud_of, distance_model

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dctree._arrays import Floats, Ints, Longs, without_repeats
+from dctree._arrays import Floats, Ints, Longs, Sizes, without_repeats
 from dctree._runtime.workers import Workers
 
 _SMALL = 2**12
@@ -48,6 +48,19 @@ def argsort(keys: Longs, workers: Workers) -> tuple[Ints, Longs]:
     moved = places[np.argsort(rising[places], kind="stable")]
     order[places], rising[places] = order[moved], rising[moved]
     return order, rising
+
+
+def falling(sizes: Sizes, ties: Longs, workers: Workers) -> Ints:
+    """Return the order of positive ``sizes`` from the largest down, and then by rising ``ties``."""
+    limit = int(ties.max(initial=0)) + 1
+    if sizes.dtype.kind == "i" and int(sizes.max(initial=0)) * limit < 2**63:
+        return argsort(ties - sizes * limit, workers)[0]
+    order, keys = argsort(-sort_keys(sizes.astype(np.float64, copy=False)), workers)
+    opens = np.r_[True, keys[1:] != keys[:-1], True]
+    tied = np.flatnonzero(~(opens[:-1] & opens[1:])[: len(order)])
+    among = order.take(tied)
+    order[tied] = among.take(argsort(np.cumsum(opens[tied]) * limit + ties[among], workers)[0])
+    return order
 
 
 def sort_keys(values: Floats) -> Longs:

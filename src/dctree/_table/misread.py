@@ -133,12 +133,12 @@ def _is_decimal(text: str) -> bool:
 
 def refuse_totals(frame: pd.DataFrame, values: Floats) -> None:
     """Refuse a row that calls itself a total, and is the sum of the others in every used column."""
+    has_text = any(kind.kind in "OU" for kind in (frame.index.dtype, *frame.dtypes))
+    rows = np.arange(len(values) if has_text and len(values) > 2 else 0)
     with np.errstate(all="ignore"):
-        rows = np.arange(len(values) * (len(values) > 2))
         for column in values.T:
-            rows = (
-                rows[np.abs(2 * column[rows] / np.nansum(column) - 1) < 1e-4] if len(rows) else rows
-            )
+            if len(rows):
+                rows = rows[np.abs(2 * column[rows] / np.nansum(column) - 1) < 1e-4]
     for row in rows[:2].tolist():
         for cell in (*np.ravel(np.array(frame.index[row], object)), *frame.iloc[row]):
             if isinstance(cell, str) and re.fullmatch(

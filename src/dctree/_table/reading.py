@@ -32,7 +32,7 @@ def read(data: Any, options: Options, workers: Workers = SERIAL) -> Table:
     scale, metric = scales.plain(options.scale), metric_for(options.metric)
     if is_sparse(data) and not metric.has_coordinates:
         blank = pd.DataFrame(index=pd.RangeIndex(data.shape[0]))
-        return _graph(blank, options, SparseGraph(links_of(data)))
+        return _graph(blank, options, SparseGraph(links_of(data, workers)))
     frame = as_frame(data)
     if not len(frame):
         raise ValueError("The table has no rows.")

@@ -37,7 +37,8 @@ class Scaling(NamedTuple):
             return values
         center, spread = np.array([step[:2] for step in self.steps]).T
         with np.errstate(invalid="ignore", over="ignore"):
-            points = (values - center) / spread
+            is_bent = all(step.curve for step in self.steps)
+            points = np.empty_like(values) if is_bent else (values - center) / spread
 
         def bend(at: int) -> None:
             if (curve := self.steps[at].curve) is not None:

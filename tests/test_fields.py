@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 
 import oracle
 from dctree import DCTree, LevelSetTree
+from dctree.sklearn import DCTreeClustering
 from inputs import blobs, noisy_blobs
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -138,6 +139,7 @@ def test_a_new_category_is_one_away_from_all():
     tree = pd.DataFrame({"kind": list("aabbcc")}).dc.tree(2, columns="kind")
     new = pd.DataFrame({"kind": ["b", "z"]})
     assert tree.dbscan(0.99).predict(new).tolist() == [tree.dbscan(0.99).labels[2], -1]
+    assert tree.root.dist == 1
     assert tree.dbscan(1).predict(new).tolist() == [0, 0]
 
 
@@ -198,8 +200,9 @@ def test_a_missing_cell_leaves_its_row_out(name):
 
 def test_haversine_refuses_an_array_that_may_be_in_either_order():
     found = TABLE[["lon", "lat"]].dc.tree(metric="haversine").hdbscan()
-    with pytest.raises(ValueError, match="need those names"):
-        found.predict(TABLE[["lon", "lat"]].to_numpy())
+    for tree in found.tree, pickle.loads(pickle.dumps(found.tree)).rebuild(columns=["lat", "lon"]):
+        with pytest.raises(ValueError, match="need those names"):
+            tree.hdbscan().predict(TABLE[["lon", "lat"]].to_numpy())
     assert found.predict(TABLE).equals(found.labels)
 
 
@@ -207,6 +210,8 @@ ODD = TABLE.assign(
     ragged=[[1.0, 2.0]] * (N - 1) + [[1.0]],
     words=[["a", "b"]] * N,
     day=TABLE.when.dt.strftime("%d-%m-%Y"),
+    digits=[str(700 + row) for row in range(N)],
+    spelt=TABLE.when.dt.strftime("%d %b %Y").mask(TABLE.index == 0, "unknown"),
     printed=[str(it) for it in X.tolist()],
 )
 
@@ -225,13 +230,45 @@ ODD = TABLE.assign(
         ({"columns": "ragged"}, "'ragged' have from 1 to 2 numbers"),
         ({"columns": "words"}, "'words' has no flat list of numbers"),
         ({"columns": "day"}, "pd.to_datetime"),
-        ({"columns": "printed"}, "json.loads"),
+        ({"columns": "printed"}, "Parse it with .str.strip"),
+        ({"columns": "digits"}, "astype\\('category'\\)"),
+        ({"columns": "spelt"}, "pd.to_datetime"),
         ({"columns": ["x", "lat"], "weights": "lat"}, "no coordinate"),
     ],
 )
 def test_errors_name_the_cause(options, cause):
     with pytest.raises(ValueError, match=cause):
         ODD.dc.tree(**options)
+
+
+@pytest.mark.parametrize("printed", [str, lambda row: str(row.tolist())])
+def test_the_advice_on_printed_vectors_works(printed):
+    column = pd.Series(list(map(printed, X.round(3))), name="v")
+    with pytest.raises(ValueError, match="Parse it") as caught:
+        DCTree(column, columns="v")
+    parsed = eval("column" + str(caught.value).split("with ")[1].split(". If")[0])
+    assert DCTree(parsed).root.dist == DCTree(X.round(3)).root.dist
+
+
+def test_auto_evens_out_places_and_further_columns():
+    group = np.arange(N) % 4
+    frame = pd.DataFrame(R.normal(0, 0.05, (N, 3)) + np.c_[group % 2, group * 0, group // 2])
+    frame = frame.set_axis(["lat", "lon", "income"], axis=1) * [1, 1, 1e5]
+    assert oracle.same_partition(frame.dc.cluster(columns=list(frame), metric="haversine"), group)
+
+
+def test_the_rounding_errors_of_float32_are_not_scaled_up():
+    dust = R.dirichlet([1, 1, 1], N).astype(np.float32).sum(axis=1)
+    assert pd.DataFrame(X).assign(total=dust).dc.cluster().equals(pd.DataFrame(X).dc.cluster())
+
+
+@pytest.mark.parametrize("case", ["category", "duration", "vectors"])
+def test_the_estimator_takes_them_too(case):
+    options = dict(CASES[case][0])
+    frame = TABLE[list(np.atleast_1d(options.pop("columns")))]
+    fitted = DCTreeClustering(**options).fit(frame)
+    assert fitted.labels_.tolist() == TABLE.dc.tree(**CASES[case][0]).hdbscan().labels.tolist()
+    assert fitted.predict(frame).tolist() == fitted.labels_.tolist()
 
 
 def test_free_text_is_too_many_categories():

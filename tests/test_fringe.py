@@ -172,3 +172,19 @@ def test_every_path_and_thread_count_gives_the_same(path, shape, p, monkeypatch)
 def test_bad_options(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+def test_a_new_row_in_another_direction_is_noise_among_embeddings():
+    r = np.random.default_rng(0)
+    rows = np.tile(r.normal(size=(4, 100)), (150, 1)) + r.normal(0, 0.8, (600, 100))
+    found = DCTree(rows[:400], metric="cosine").hdbscan()
+    assert (found.predict(rows[400:]) >= 0).mean() > 0.97
+    assert found.predict(r.normal(size=(20, 100))).tolist() == [-1] * 20
+
+
+def test_a_sibling_comes_with_its_fringe():
+    rows = np.random.default_rng(0).normal(size=(400, 8)) + np.arange(400)[:, None] % 2 * 1.2
+    found = DCTree(rows).hdbscan(n_clusters=2)
+    assert (found.point_types == "border").mean() > 0.3
+    against = found.explain(0, against="sibling")["other"].sort_index()
+    np.testing.assert_allclose(against, np.median(rows[found.labels == 1], axis=0), atol=0.1)

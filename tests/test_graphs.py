@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import tracemalloc
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.cluster import DBSCAN
 from sklearn.metrics.pairwise import cosine_similarity
-from sklearn.neighbors import kneighbors_graph
+from sklearn.neighbors import kneighbors_graph, radius_neighbors_graph
 
 import oracle
 from dctree import DCTree, reachability_distances
@@ -115,6 +116,24 @@ def test_parts_that_never_join():
     assert "never join" in tree.widget._selection["note"]
 
 
+def test_no_method_makes_a_cluster_of_parts_that_never_join():
+    tree = tree_of(with_strays())
+    for found in tree.dbscan(n_clusters=3), tree.level_set(mass=1):
+        assert oracle.same_partition(found.labels, [*TRUTH, -1, -1, -1])
+    assert tree_of(sparse.block_diag([np.ones((6, 6)) - np.eye(6)] * 10)).hdbscan(8).n_clusters == 0
+
+
+def test_a_hub_of_light_rows_takes_linear_memory():
+    n = 4000
+    star = sparse.coo_array((np.arange(1.0, n), (np.zeros(n - 1, int), np.arange(1, n))), (n, n))
+    tree_of(star, weights=np.full(n, 0.01))  # which compiles
+    tracemalloc.start()
+    assert tree_of(star, weights=np.full(n, 0.01)).core_distances[0] == 499
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2000 * n
+
+
 def test_row_order_does_not_matter():
     order = np.random.default_rng(0).permutation(300)
     for select in DCTree.hdbscan, lambda it: it.dbscan(0.3), lambda it: it.hdbscan(n_clusters=5):
@@ -136,6 +155,9 @@ def test_a_graph_that_was_made_dense_keeps_its_gaps():
     with pytest.warns(UserWarning, match="read as absent"):
         tree = tree_of(GRAPH.toarray())
     np.testing.assert_array_equal(tree.dc_distances(), tree_of(GRAPH).dc_distances())
+    with pytest.warns(UserWarning, match="read as absent"):
+        assert tree_of(radius_neighbors_graph(X, 12, mode="distance").toarray()).root.dist > 2
+    assert tree_of((oracle.own_distances(X) / 8).round()).root.dist <= 1
     copies = oracle.own_distances(np.repeat([[0.0], [1.0]], [18, 2], 0))
     assert tree_of(copies, 2).root.dist == 1
 

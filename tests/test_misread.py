@@ -31,6 +31,10 @@ def in_each_order(frame):
         *((written(form), form.format(9)) for form in ["{}%", "{}.5 kg", "{}.5-", "({}.5)"]),
         *((written(form), form.format(9)) for form in ["₹{}.50", "R$ {}.50", "USD {}.50"]),
         *((written(form), form.format(9)) for form in ["{} sq ft", "{} €", "{} °C", "{} km/h"]),
+        *(
+            (written(form), form.format(9))
+            for form in ["{}.4 mg/dL", "{}.4 m2", "+{}.4%", "USD{}.4"]
+        ),
         *(([*written("{}")[1:], cell], cell) for cell in ["?", "<1", "about 3", "#DIV/0!"]),
         ([*written("{}.5")[1:], "\N{MINUS SIGN}3"], "\N{MINUS SIGN}3"),
         (written("{}")[10:] + ["unknown"] * 10, "unknown"),
@@ -52,7 +56,10 @@ def test_a_measurement_read_as_text_is_refused(cells, example):
     [
         *map(written, ["{:05}", "+4917000{:02}", "id-{}", "2020-01-{:02}", "{} Main Street"]),
         *map(written, ["555.123.10{:02}", "+34 612 345 1{:02}", "192.168.100.1{:02}", "Store {}"]),
-        *map(written, ["(555) 123-10{:02}", "10.0.0.{}", "1.{}.0", "v1.{}", "#{}", "{}/2020"]),
+        *map(
+            written,
+            ["(555) 123-10{:02}", "10.0.0.{}", "1.{}.0", "v1.{}", "#{}", "ORD10{:02}", "{}/2020"],
+        ),
         [*written("{:05}")[1:], ""],
         [*written("{:05}")[1:], "02134-1234"],
         [f"{row}{'ABCDEF'[row % 6]}" for row in ROWS],
@@ -76,7 +83,13 @@ def test_a_column_that_is_no_measurement_is_skipped_in_silence(cells):
 
 @pytest.mark.parametrize(
     "cells",
-    [["1", "2"] * 15 + ["unknown"] * 10, written("USD {}"), [*written("2{}.1")[1:], "V58.61"]],
+    [
+        ["1", "2"] * 15 + ["unknown"] * 10,
+        ["1,2", "1,3", "2", "3"] * 10,
+        *map(written, ["USD {}", "iOS 1.{}", "EU {}.5", "{}A", "{}th", "{} Jan", "2.170.2{:02}"]),
+        *([*written(form)[1:], odd] for form, odd in [("2{}.1", "V58.61"), ("{}", "ND")]),
+        [*written("101{:02}")[1:], "unknown"],
+    ],
 )
 def test_a_doubtful_column_is_named_in_a_warning(cells):
     with pytest.warns(UserWarning, match="Left out the text column 'odd'"):
@@ -133,7 +146,7 @@ def test_a_row_of_totals_is_refused_anywhere():
     for df in (*in_each_order(summed), summed.reset_index()):
         with pytest.raises(ValueError, match="'Total' is the sum") as caught:
             df.dc.cluster()
-        mended = eval(str(caught.value).split(" with ")[1].rstrip("."), {"df": df})
+        mended = eval(str(caught.value).split(" with ")[1].rstrip("."), {"df": df, "np": np})
         assert mended.dc.cluster().value_counts().tolist() == [20, 20]
 
 
@@ -148,6 +161,9 @@ def test_a_row_called_all_is_no_total():
         *((name, ROWS * 977, True) for name in ["ID", "customer_id", "userId", "id_order"]),
         *((name, ROWS + 1, True) for name in ["index", "row", "order_no", "customerid"]),
         ("store_id", ROWS % 7, True),
+        ("SK_ID_CURR", ROWS * 3, True),
+        ("visits_per_id", ROWS % 7, False),
+        ("id_count", ROWS % 7, False),
         ("id", ROWS / 7, False),
         ("has_id", ROWS % 2, False),
         ("paid", ROWS**2, False),
@@ -179,3 +195,4 @@ def test_the_advice_on_a_frame_with_no_numbers_works():
     with pytest.raises(ValueError, match=r"id \(an id\).*name them with columns="):
         frame.dc.cluster()
     assert frame.dc.cluster(columns=["kind"]).tolist() == [0, 0, 0, 1] * 10
+    assert frame.assign(on=ROWS > 9, tags=[["a"]] * 40).dc.tree().columns == ["on"]

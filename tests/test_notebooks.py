@@ -18,12 +18,23 @@ def pictures(notebook):
     return sum(any(kind.startswith("image/") for kind in it.get("data", {})) for it in outputs)
 
 
+def need_the_model():
+    from huggingface_hub import hf_hub_download
+
+    try:
+        hf_hub_download("Xenova/all-MiniLM-L6-v2", "tokenizer.json")
+    except OSError as error:
+        pytest.skip(f"The embedding model cannot be fetched: {error}")
+
+
 @NOTEBOOKS
 def test_runs(path, monkeypatch, tmp_path):
     notebook = nbformat.read(path, as_version=4)
     saved = pictures(notebook)
     for table in re.findall(r"\{folder\}/(\w+)\.csv", path.read_text(encoding="utf-8")):
         shared_table(table)  # skips where it is absent
+    if "huggingface_hub" in path.read_text(encoding="utf-8"):
+        need_the_model()
     monkeypatch.setenv("DCTREE_DATA", str(SHARED))
     monkeypatch.delenv("MPLBACKEND", raising=False)
     strict = "import warnings; warnings.simplefilter('error', UserWarning)"

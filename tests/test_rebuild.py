@@ -54,7 +54,16 @@ def test_rows_keep_the_whole_index():
     found = tree.hdbscan(10)
     node, mask = found.nodes[0], found.labels == 0
     expected = TABLE[mask].dc.tree(scale="standard", weights="w").hdbscan(4).labels
-    for rows in mask, mask[::-1], mask.tolist(), node, node.leaves, node.index, list(node.index):
+    for rows in (
+        mask,
+        mask[::-1],
+        mask.tolist(),
+        mask * 1,
+        node,
+        node.leaves,
+        node.index,
+        list(node.index),
+    ):
         closer = tree.rebuild(rows=rows)
         for again in closer, closer.rebuild(5), pickle.loads(pickle.dumps(closer)):
             assert again.hdbscan(4).labels.equals(expected.reindex(TABLE.index))

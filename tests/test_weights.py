@@ -158,6 +158,12 @@ def test_a_row_of_no_weight_changes_nothing_and_is_labelled_as_a_new_one():
         assert select(tree).names.notna().all()
 
 
+def test_a_series_goes_by_its_index_only_where_the_table_has_one():
+    frame = pd.DataFrame({"x": [0, 1, 2, 50, 51, 52], "w": [5, 5, 5, 1, 1, 1]})[::-1]
+    for data, weights in (frame[["x"]], frame.w[::-1]), (frame.x.to_numpy(), frame.w):
+        assert DCTree(data, weights=weights).dbscan(2).labels.tolist() == [-1, -1, -1, 0, 0, 0]
+
+
 def test_the_estimator_takes_sample_weight():
     X, weights = noisy_blobs(), np.arange(400) % 3 + 0.5
     labels = DCTreeClustering(eps=0.5).fit_predict(X, sample_weight=weights)

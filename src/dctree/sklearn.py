@@ -10,19 +10,22 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dctree._arrays import Longs
 from dctree._metrics import MetricLike
-from dctree._table.frames import is_sparse
+from dctree._table.frames import as_frame, is_sparse
+from dctree._table.kinds import kind_of
 from dctree._table.scales import Scale
 from dctree.tree import DCTree
 
 __all__ = ["DCTreeClustering"]
 
 _LEFT_OUT = -2
+_NO_NUMBERS = "text", "category", "time", "vector"
 
 
 class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     """Density-based clustering from a ``DCTree``, for pipelines and searches.
 
-    As everywhere in scikit-learn, every column is used and a missing value is an error.
+    As everywhere in scikit-learn, every column is used and a missing value is an error. A frame
+    may hold categories, dates and vectors.
 
     Parameters
     ----------
@@ -115,6 +118,12 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def _frame(self, X: Any, **checks: Any) -> Any:
         """Validate ``X`` and keep its names, which tell latitude from longitude."""
+        frame = as_frame(X) if hasattr(X, "columns") else None
+        if frame is not None and any(kind_of(it) in _NO_NUMBERS for _, it in frame.items()):
+            validate_data(self, X, skip_check_array=True, reset=checks["reset"])
+            if frame.isna().any(axis=None):
+                raise ValueError("Input X contains NaN. Fill the gaps, or drop their rows.")
+            return frame
         if self.metric == "precomputed":  # which has its own checks, as infinity is a distance
             checks |= {"accept_sparse": True, "ensure_all_finite": False}
         if is_sparse(values := validate_data(self, X, **checks)):

@@ -115,7 +115,7 @@ class DCTree(Tree[DistanceModel]):
             if not inner(rows).model.table.index.equals(model.table.index):
                 raise ValueError("That node belongs to the tree of another table.")
             rows = rows.leaves
-        given = Options(columns, scale, metric, weights, rows)._asdict()
+        given = dict(zip(Options._fields, (columns, scale, metric, weights, rows), strict=False))
         changes = {name: it for name, it in given.items() if it is not _SAME}
         rebuilt = _built(
             partial(read_again, model.table, changes),

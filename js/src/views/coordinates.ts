@@ -26,7 +26,14 @@ export function ticked(
   // Ticks that differ only in far digits are given as steps from the first.
   const text = (tick: number, i: number) =>
     digits || !i ? measure(tick, digits ?? 3) : `+${measure(tick - ticks[0])}`;
-  return side<number>(units).tickValues(ticks).tickFormat(text).tickSize(3).tickSizeOuter(0);
+  // Four digits go with no comma, as they may be years.
+  const isShort = ticks.every((tick) => Math.abs(tick) < 10_000);
+  const bare = (tick: number, i: number) => text(tick, i).replace(",", "");
+  return side<number>(units)
+    .tickValues(ticks)
+    .tickFormat(isShort ? bare : text)
+    .tickSize(3)
+    .tickSizeOuter(0);
 }
 
 export function chooser(explorer: Explorer, side: "x" | "y"): HTMLElement {

@@ -73,6 +73,9 @@ def find_basins(
     fence = _fences(points, group[basin], _distances_apart(merges, group))
     basin[(points.radius > fence) & (weight < smallest) & (not finest)] = -1
     listed = len(length)
+    # In many dimensions all radii are alike, and no row at all would lie past such a fence.
+    sparsest = points.radius.max(where=(basin >= 0) & (points.radius < fence), initial=0)
+    np.minimum(fence, sparsest * 2 ** (1 / points.dimension) or np.inf, out=fence)
     by_slot = workers.take(basin, point), workers.take(fence * unit, point)
     return Basins(*by_slot, slot[peak], group, joins, listed)
 

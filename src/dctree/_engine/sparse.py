@@ -54,9 +54,15 @@ class SparseCloud(Cloud):
             near = _nearest(links, rank, rows, count, workers)
             return cores_of(near.distance, weight.take(near.point), self.min_points)
 
-        every, most = np.arange(links.size), int(np.diff(links.bounds).max()) + 1
-        core = search(every, count := min(self._count(self.min_points), most))
-        settle(core, search, count, most if self._is_light else 0)
+        def search_on(rows: Indices, count: int) -> Floats:
+            """Only rows with more edges than were listed can gain, so memory stays linear."""
+            found, is_open = np.full(len(rows), np.inf), degrees[rows] >= count // 2
+            found[is_open] = search(rows[is_open], count)
+            return found
+
+        every, degrees = np.arange(links.size), np.diff(links.bounds)
+        core = search(every, count := min(self._count(self.min_points), int(degrees.mean()) + 2))
+        settle(core, search_on, count, int(degrees.max()) + 1)
         if np.isinf(core).all():
             raise ValueError(
                 f"min_points is {self.min_points}, but no row has that many within reach, itself "

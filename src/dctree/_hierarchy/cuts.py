@@ -3,7 +3,7 @@
 import numpy as np
 
 from dctree._arrays import Floats, Ints, Longs
-from dctree._hierarchy.nodes import Hierarchy
+from dctree._hierarchy.nodes import Hierarchy, highest_finite
 
 
 def cut(tree: Hierarchy, height: float, min_size: int) -> Longs:
@@ -38,6 +38,8 @@ def eps_for_clusters(tree: Hierarchy, k: int, min_size: int, floor: float) -> fl
     floored = np.maximum(lows, np.minimum(floor, highs) / 2)
     with np.errstate(invalid="ignore"):
         widest = np.argmax(highs / floored)
+    if lows[widest] < highs[widest] == np.inf:
+        return highest_finite(tree)
     middle = np.sqrt(floored[widest]) * np.sqrt(highs[widest])
     return float(middle if lows[widest] <= middle < highs[widest] else lows[widest])
 

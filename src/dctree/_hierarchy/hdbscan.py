@@ -27,7 +27,8 @@ def hdbscan(
     worth = tips(branches).astype(float) if method == "leaf" else stabilities(tree, branches, floor)
     chosen = select(tree, branches, worth, epsilon, max_size)
     if len(chosen) == 1 and chosen[0] == 0:
-        return _one_cluster(tree, branches, floor, epsilon)
+        is_joined = tree.height[branches.bottom[0]] < math.inf
+        return _one_cluster(tree, branches, floor, epsilon) if is_joined else chosen[:0]
     return branches.top[chosen]
 
 
@@ -46,8 +47,7 @@ def _one_cluster(tree: Hierarchy, branches: Condensed, floor: float, epsilon: fl
     """Return the node of the root's branch that is left once the far rows have gone."""
     rows = leaves(tree)
     heights = tree.height[np.where(tree.mass[rows] > 1, rows, tree.parent[rows])]
-    if not (joined := heights < np.inf).any():
-        return np.zeros(1, np.int64)
+    joined = heights < np.inf
     joins = Tally.of(heights[joined], tree.mass[rows[joined]] if is_weighted(tree) else None)
     lower, upper = np.maximum(joins.at([joins.total // 4, 3 * (joins.total - 1) // 4]), floor)
     # Tukey's fence, on a log scale.

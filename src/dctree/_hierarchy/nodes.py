@@ -63,12 +63,16 @@ def standing_mass(tree: Hierarchy, nodes: Indices) -> Sizes:
     return np.where(is_loose, np.minimum(tree.mass[nodes], 1), tree.mass[nodes])
 
 
+def highest_finite(tree: Hierarchy) -> float:
+    """Return the height at which all that ever joins has joined."""
+    return float(tree.height.max(where=tree.height < np.inf, initial=0.0))
+
+
 def bounded(tree: Hierarchy, factor: float) -> Hierarchy:
     """Return ``tree`` with its infinite heights at ``factor`` times the highest finite one."""
     if tree.height[0] < np.inf:
         return tree
-    highest = tree.height.max(where=tree.height < np.inf, initial=0.0)
-    return tree._replace(height=np.minimum(tree.height, factor * (highest or 1.0)))
+    return tree._replace(height=np.minimum(tree.height, factor * (highest_finite(tree) or 1.0)))
 
 
 def children(tree: Hierarchy, node: int) -> Longs:

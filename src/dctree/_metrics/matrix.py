@@ -17,14 +17,14 @@ def checked_matrix(matrix: Floats) -> Links | None:
     """
     _refuse_shape(matrix.shape)
     _refuse_missing(matrix)
+    if matrix.max() == np.inf:
+        return _links_where(matrix, matrix < np.inf)
     if _has_zeros_for_gaps(matrix):
         warn(
-            "Most distances are 0, even between rows that differ, so they were read as absent "
+            "Many distances are 0, even between rows that differ, so they were read as absent "
             "edges. Pass the sparse graph itself, or write inf for an absent edge."
         )
         return _links_where(matrix, matrix != 0)
-    if matrix.max() == np.inf:
-        return _links_where(matrix, matrix < np.inf)
     sizes = [np.median(np.abs(row[row != 0])) for row in matrix if row.any()]
     rounding = _rounding(float(np.median(sizes or 0)))
     _refuse_signs(matrix.min(), matrix.diagonal().max(), rounding)
@@ -69,11 +69,12 @@ def _links_where(matrix: Floats, is_edge: Any) -> Links:
 
 
 def _has_zeros_for_gaps(matrix: Floats) -> bool:
-    """Tell a sparse graph that was made dense. Rows that are truly equal have the same zeros."""
-    is_zero = matrix == 0
-    if 2 * (np.count_nonzero(is_zero) - len(matrix)) <= len(matrix) * (len(matrix) - 1):
+    """Tell a sparse graph that was made dense. Rows that are truly 0 apart are alike in all."""
+    zeros = matrix.size - np.count_nonzero(matrix) - len(matrix)
+    if 10 * zeros <= matrix.size:
         return False
-    return not np.array_equal(is_zero, is_zero[is_zero.argmax(axis=1)])
+    unlike = sum(np.abs(row - matrix[np.argmax(row == 0)]).sum() for row in matrix)
+    return bool(4 * unlike > np.abs(matrix).sum())
 
 
 def _rounding(typical: float) -> float:

@@ -18,6 +18,7 @@ from dctree._runtime.workers import Workers
 
 LogVolumes = Callable[[Floats], Floats]  # from the radii of balls to the logs of their volumes
 
+_DIAGONAL = 1 / math.sqrt(0.5)  # rounded so that categories come out exactly 1 apart
 _NORMS = {
     **dict.fromkeys(["euclidean", "l2", "minkowski"], Norm.sqeuclidean),
     **dict.fromkeys(["manhattan", "cityblock", "l1"], Norm.cityblock),
@@ -95,7 +96,7 @@ class Normed(Metric):
 
     def __init__(self, given: MetricLike) -> None:
         super().__init__(given)
-        self.apart = (math.sqrt(2), 2.0, 1.0)[_NORMS[self.name]]
+        self.apart = (_DIAGONAL, 2.0, 1.0)[_NORMS[self.name]]
 
     def space(self, points: Floats) -> Space:
         return spaces.NormedSpace(_NORMS[self.name], points)
@@ -127,7 +128,7 @@ class Haversine(Metric):
     """Kilometres along the Earth between rows that start with (latitude, longitude) in degrees."""
 
     is_geographic = True
-    apart = math.sqrt(2)
+    apart = _DIAGONAL
 
     def __init__(
         self, given: MetricLike, kilometres: float = 1.0, has_others: bool = False

@@ -70,7 +70,7 @@ class HaversineSpace(Space):
         self.radius = radius
 
     def embed(self, rows: Floats) -> Floats:
-        return _on_sphere(*rows.T)
+        return on_sphere(*rows.T)
 
     def distance(self, reduced: Floats) -> Floats:
         half_chord = np.sqrt(reduced) / 2
@@ -87,10 +87,11 @@ class GlobeAndOthers(NormedSpace):
         super().__init__(Norm.sqeuclidean, np.append(rows[:, 2:], radius))
 
     def embed(self, rows: Floats) -> Floats:
-        return super().embed(np.hstack([self.radius * _on_sphere(*rows.T[:2]), rows[:, 2:]]))
+        return super().embed(np.hstack([self.radius * on_sphere(*rows.T[:2]), rows[:, 2:]]))
 
 
-def _on_sphere(latitude: Floats, longitude: Floats) -> Floats:
+def on_sphere(latitude: Floats, longitude: Floats) -> Floats:
+    """Return the points on the unit sphere at some degrees."""
     from scipy.special import cosdg, sindg  # exact at the poles and the date line
 
     ring = cosdg(latitude)

@@ -149,7 +149,7 @@ def cloud_of(table: Table, min_points: int, alpha: float, workers: Workers = SER
     if weights is not None and min_points > weights.sum():
         raise ValueError(
             f"min_points is {min_points}, but the usable rows weigh only {weights.sum():.6g}. "
-            "It counts weight, so lower it or multiply the weights."
+            "It counts weight, so multiply the weights: a row's is how many it stands for."
         )
     return table.metric.cloud(points, table.kept, Density(min_points, alpha, weights), workers)
 

@@ -13,7 +13,7 @@ import numpy as np
 from dctree._arrays import Floats
 from dctree._checks import choice
 from dctree._hierarchy.floor import height_floor
-from dctree._hierarchy.nodes import Hierarchy, is_weighted, leaves
+from dctree._hierarchy.nodes import Hierarchy, highest_finite, is_weighted, leaves
 from dctree._metrics import LogVolumes, Metric
 from dctree._runtime.tally import Tally
 
@@ -47,7 +47,8 @@ class Levels(ABC):
         """Return the least height that keeps a share of the rows, or -inf for none of them."""
         rows = self.row_heights
         wanted = share * rows.total * (1 - 1e-14)  # or 7% of 100 would be 8
-        return float(rows.values[rows.upto.searchsorted(wanted)]) if wanted else -math.inf
+        height = float(rows.values[rows.upto.searchsorted(wanted)]) if wanted else -math.inf
+        return height if height < math.inf else highest_finite(self.hierarchy)
 
     @cached_property
     def row_heights(self) -> Tally:

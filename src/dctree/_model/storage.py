@@ -139,6 +139,7 @@ def _stored_table(table: Table) -> State:
         "constant": table.constant,
         "weights": source.weights,
         "subset": source.subset,
+        "places": np.argsort(np.argsort(source.places or [])).tolist(),
         "choice": source.choice._asdict(),
         "links": tuple(metric.links) if isinstance(metric, SparseGraph) else None,
     }
@@ -154,7 +155,16 @@ def _loaded_table(state: State, given: MetricLike) -> Table:
         for it in ("weights", "subset")
     )
     choice = Choice(**state.get("choice", {}))
-    source = Source(indexes.unpack(state["index"]), fields, values, weights, subset, choice)
+    source = Source(
+        indexes.unpack(state["index"]),
+        fields,
+        values,
+        weights,
+        subset,
+        choice,
+        None,
+        state.get("places") or None,
+    )
     links = state.get("links")
     metric = metric_for(given) if links is None else SparseGraph(Links(*map(np.array, links)))
     constant = state.get("constant", np.zeros(values.shape[1], bool))  # format 1 scaled dust too

@@ -67,6 +67,8 @@ def _place(table: Table, column: Hashable) -> int:
     numeric = {it.name: at for at, (it, _) in enumerate(table.shown) if is_number(it)}
     if not numeric or (column is not None and column not in numeric):
         raise ValueError(
-            f"The tree has no column {column!r} of numbers. It has {listing(numeric) or 'none'}."
+            f"The tree has no column {column!r} of numbers. It has {listing(numeric)}."
+            if numeric
+            else "A barycenter needs a used column of numbers, and this tree has none."
         )
     return min(numeric.values()) if column is None else numeric[column]

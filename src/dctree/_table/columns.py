@@ -9,8 +9,8 @@ import pandas as pd
 from pandas.api import types
 
 from dctree._checks import warn
-from dctree._table import ids, misread
-from dctree._table.kinds import Kind, holds_coordinates, holds_numbers, kind_of
+from dctree._table import ids, misread, text
+from dctree._table.kinds import Kind, begin_with_numbers, holds_coordinates, holds_numbers, kind_of
 
 LABELS = "cluster"  # the name of our own labels, which a rerun must not cluster on
 
@@ -52,7 +52,7 @@ def usual(frame: pd.DataFrame, skipped: int | None) -> tuple[list[int], list[int
         if kind == "number" and ids.may_be_id(name) and ids.is_id(frame.iloc[:, place]):
             identifiers.append(place)
         elif kind == "text":
-            misread.check_unused(frame.iloc[:, place])
+            text.check_unused(frame.iloc[:, place])
         elif kind in found:
             found[kind].append(place)
     vectors = [at for at in found["vector"] if holds_coordinates(frame.iloc[:, at])]
@@ -62,7 +62,8 @@ def usual(frame: pd.DataFrame, skipped: int | None) -> tuple[list[int], list[int
             f"To use those, pass columns={frame.columns[vectors[0]]!r}; to use the numbers with "
             "no warning, name them in columns=[...]."
         )
-    vectors = vectors or found["vector"]  # ragged ones then get their own error
+    # Vectors of different lengths get their own error.
+    vectors = vectors or [at for at in found["vector"] if begin_with_numbers(frame.iloc[:, at])]
     if not found["number"] and len(vectors) > 1:
         raise ValueError(
             f"Several columns hold vectors: {listing(frame.columns[vectors])}. Name one or more, "

@@ -9,7 +9,7 @@ import pandas as pd
 from pandas.api import types
 
 from dctree._arrays import Floats
-from dctree._table import kinds, misread
+from dctree._table import kinds, text
 from dctree._table.kinds import Column
 
 MOST_CATEGORIES = 1000
@@ -137,7 +137,7 @@ def field_for(column: Column) -> Field:
         case "vector":
             return Vector(column.name, max(_lengths(column.name, column.dropna().to_numpy(object))))
         case "text":
-            misread.refuse_as_categories(column)
+            text.refuse_as_categories(column)
             return _category(column)
         case "category":
             return _category(column)

@@ -15,21 +15,26 @@ _COUNTER = re.compile(r".*(id|index|key|no|nr|num|number|code|row|serial)|unname
 
 def words(name: Hashable) -> list[str]:
     """Return the words of a column's name, in lower case."""
-    return re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", str(name)).lower())
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", str(name))
+    return re.findall("[a-z]+", spaced.lower())
 
 
 def may_be_id(name: Hashable) -> bool:
     parts = words(name) if isinstance(name, str) else []
-    return bool(parts and (parts[0] in _ID_WORDS or _COUNTER.fullmatch(parts[-1])))
+    return bool(parts and (_ID_WORDS.intersection(parts) or _COUNTER.fullmatch(parts[-1])))
 
 
 def is_id(column: Column) -> bool:
-    """Tell whether a column of numbers, whose name ``may_be_id``, plainly is one."""
+    """Tell whether a column of numbers, whose name ``may_be_id``, plainly is one.
+
+    The less the name says, the more the values must: be whole, then distinct, then nearly in a row.
+    """
     values = np.sort(column.dropna().to_numpy(np.float64))
     if not np.isfinite(values).all() or (values % 1).any():
         return False
-    distinct, parts = len(without_repeats(values)), words(column.name)
-    if _ID_WORDS & {parts[0], parts[-1]}:
-        return distinct > 2 or distinct == len(values) or values[-1] > 1  # and not a yes or no
-    is_counter = parts == ["unnamed"] or values[-1] - values[0] < 2 * len(values)
-    return distinct == len(values) > 2 and bool(is_counter)
+    parts, is_distinct = words(column.name), len(without_repeats(values)) == len(values)
+    if parts[-1] in _ID_WORDS and "per" not in parts and not str(column.name)[-1].isdigit():
+        return is_distinct or bool(values[-1] > 1)  # and not a yes or no
+    if _ID_WORDS.intersection(parts) or parts == ["unnamed"]:
+        return is_distinct
+    return is_distinct and len(values) > 2 and bool(values[-1] - values[0] < 2 * len(values))

@@ -51,13 +51,15 @@ def holds_numbers(column: Column) -> bool:
 
 def holds_coordinates(column: Column) -> bool:
     """Tell whether ``column`` has vectors of numbers, all of one length, as embeddings are."""
-    cells = column.dropna().to_numpy(object)
-    if not all(isinstance(cell, list | tuple | np.ndarray) and len(cell) for cell in cells):
-        return False
-    return (
-        len(lengths := set(map(len, cells))) == 1
-        and lengths != {1}
-        and all(isinstance(cell[0], Real) for cell in cells)
+    lengths = set(map(len, column.dropna().to_numpy(object))) if begin_with_numbers(column) else {0}
+    return len(lengths) == 1 and min(lengths) > 1
+
+
+def begin_with_numbers(column: Column) -> bool:
+    """Tell whether every cell of ``column`` is a list that is empty or begins with a number."""
+    return all(
+        isinstance(cell, list | tuple | np.ndarray) and (not len(cell) or isinstance(cell[0], Real))
+        for cell in column.dropna().to_numpy(object)
     )
 
 

@@ -25,10 +25,13 @@ class Options(NamedTuple):
     metric: MetricLike = "euclidean"
     weights: Any = None
     rows: Any = None
+    has_index: bool | None = None  # by default, if the data is pandas'
 
 
 def read(data: Any, options: Options, workers: Workers = SERIAL) -> Table:
     """Check and copy ``data``, with one warning for the rows that are left out."""
+    if options.has_index is None:
+        options = options._replace(has_index=isinstance(data, pd.DataFrame | pd.Series))
     scale, metric = scales.plain(options.scale), metric_for(options.metric)
     if is_sparse(data) and not metric.has_coordinates:
         blank = pd.DataFrame(index=pd.RangeIndex(data.shape[0]))
@@ -55,7 +58,7 @@ def read_again(table: Table, changes: Mapping[str, Any], workers: Workers) -> Ta
         weights = source.choice.weights
     named = table.columns if source.choice.are_named else None
     options = Options(named, table.given_scale, table.metric.given, weights, source.subset)
-    options = options._replace(**changes)
+    options = options._replace(has_index=source.choice.has_index, **changes)
     if not table.metric.has_coordinates and {"columns", "metric"} & changes.keys():
         raise ValueError("A precomputed tree has no other columns or metric to rebuild with.")
     if isinstance(table.metric, SparseGraph):
@@ -98,11 +101,10 @@ def _source(frame: pd.DataFrame, options: Options, metric: Metric) -> Source:
     if metric.has_coordinates and all(map(is_number, fields)):
         misread.refuse_totals(frame, values)
     rest = sorted(set(range(frame.shape[1])) - set(places))
+    in_turn = [at for at in chosen if at in places]
     choice = source.choice._replace(
         are_named=are_named,
-        are_reordered=places != [at for at in chosen if at in places]
-        if metric.is_geographic
-        else False,
+        are_reordered=metric.is_geographic and not sorted(places) == places == in_turn,
         ids=tuple(frame.columns[ids]),
     )
     others = frame.iloc[:, rest].copy() if rest else None
@@ -113,9 +115,9 @@ def _source(frame: pd.DataFrame, options: Options, metric: Metric) -> Source:
 
 def _rows(frame: pd.DataFrame, options: Options) -> tuple[Source, int | None]:
     """Return a source with no field yet, and the place of the column of weights."""
-    weights, place = read_weights(frame, options.weights)
-    subset = None if options.rows is None else read_rows(options.rows, frame.index)
-    choice = Choice(weights=None if place is None else frame.columns[place])
+    weights, place = read_weights(frame, options.weights, by_label := bool(options.has_index))
+    subset = None if options.rows is None else read_rows(options.rows, frame.index, by_label)
+    choice = Choice(by_label, weights=None if place is None else frame.columns[place])
     values = np.empty((len(frame), 0))
     return Source(frame.index.copy(deep=True), [], values, weights, subset, choice), place
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats, Mask, Sizes
+from dctree._metrics.spaces import EARTH_RADIUS_KM, on_sphere
 from dctree._runtime.sorting import argsort, sort_keys
 from dctree._runtime.tally import Tally
 from dctree._runtime.workers import SERIAL, Workers
@@ -14,6 +15,7 @@ from dctree._table.fields import Category, Field, Time
 from dctree._table.scales import Way
 
 _DUST_BITS = 6  # of a float64, that a sum of some thousand terms may leave wrong
+_SINGLE_DUST = 2.0**-20
 _DAY = 86_400e9  # nanoseconds
 
 
@@ -90,11 +92,25 @@ def fit(
     return Scaling(workers.map(step, range(len(columns))))
 
 
+def spread_on_earth(values: Floats, weights: Sizes | None) -> float:
+    """Return the kilometres that rows of (latitude, longitude) spread by, in each direction."""
+    spreads = np.array(
+        [_statistics(Tally.of(it, weights), "standard")[1] for it in on_sphere(*values.T[:2]).T]
+    )
+    kilometres = EARTH_RADIUS_KM * np.sqrt(np.square(spreads[spreads < np.inf]).sum() / 2)
+    return float(f"{kilometres:.3g}") or 1.0
+
+
 def constant_columns(values: Floats) -> Mask:
     """Mark the columns that vary by rounding errors at most."""
     low, high = np.array([(column.min(), column.max()) for column in values.T]).T
     size, dust = np.maximum(-low, high), 2.0 ** (_DUST_BITS - 52)
     constant = high / 2 - low / 2 <= dust * size / 2
+    # Fractions that a float32 holds were computed in one, and have its errors.
+    for at in np.flatnonzero(~constant & (high / 2 - low / 2 <= _SINGLE_DUST * size / 2)):
+        with np.errstate(over="ignore"):
+            column = values[:, at]
+            constant[at] = (column.astype(np.float32) == column).all() and (column % 1).any()
     # A difference of equal sums lies around 0, has few bits, and is as small as the others' dust.
     for at in np.flatnonzero(~constant & (low < 0) & (high >= 0) & (size <= dust * size.max())):
         steps = np.ldexp(np.frexp(values[:, at])[0], _DUST_BITS)

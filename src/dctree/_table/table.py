@@ -22,8 +22,9 @@ from dctree._table.units import units_differ
 
 
 class Choice(NamedTuple):
-    """How the used columns were chosen."""
+    """How the table came, and how its columns were chosen."""
 
+    has_index: bool = True  # of its own, which an array has not
     are_named: bool = True
     are_reordered: bool = False  # to put latitude and longitude first
     ids: tuple[Hashable, ...] = ()  # the columns that were left out as ids
@@ -195,6 +196,9 @@ class Table:
     def _automatic(self, rows: Floats, weights: Sizes | None, metric: Metric) -> Scale:
         """Standardise where units differ. They do wherever a number stands beside another kind."""
         scalable = [it for it in self.fields if is_number(it) or isinstance(it, Time)]
+        if metric.is_geographic and len(self.fields) > 2:
+            place = dict.fromkeys(self.columns[:2], scaling.spread_on_earth(rows, weights))
+            return place | {it.name: "standard" for it in scalable[2:]}
         if not metric.adds_columns or not scalable:
             return None
         if any(isinstance(it, Vector) for it in self.fields):

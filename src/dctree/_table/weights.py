@@ -15,7 +15,9 @@ from dctree._table.kinds import Column, kind_of
 _BITS = 52  # a float64 adds whole numbers exactly below two to this power
 
 
-def read_weights(frame: pd.DataFrame, given: Any) -> tuple[Sizes | None, int | None]:
+def read_weights(
+    frame: pd.DataFrame, given: Any, by_label: bool
+) -> tuple[Sizes | None, int | None]:
     """Return the weight of each row, and the place of the column that has them if one does."""
     if given is None:
         return None, None
@@ -24,18 +26,20 @@ def read_weights(frame: pd.DataFrame, given: Any) -> tuple[Sizes | None, int | N
         if more:
             raise ValueError(f"weights={given!r} names {len(more) + 1} columns. Rename one.")
         return _checked(frame.iloc[:, place], f"Column {given!r}, the weights,"), place
-    column = _aligned("weights", given, frame.index)
+    column = _aligned("weights", given, frame.index, by_label)
     same = (at for at, name in enumerate(frame.columns) if name == column.name)
     own = next((at for at in same if np.array_equal(frame.iloc[:, at], column)), None)
     return _checked(column, "weights"), own
 
 
-def read_rows(given: Any, index: "pd.Index[Any]") -> Mask:
+def read_rows(given: Any, index: "pd.Index[Any]", by_label: bool) -> Mask:
     """Mark the rows that a mask, positions or index labels pick."""
     if types.is_list_like(given) and not isinstance(given, pd.Index):
         column = given if isinstance(given, pd.Series) else pd.Series(_listed(given))
-        if (kind := kind_of(column)) == "boolean":
-            return _aligned("rows", given, index).to_numpy(bool, na_value=False).copy()
+        kind = kind_of(column)
+        is_flags = kind == "number" and len(column) == len(index) > 2 and column.isin([0, 1]).all()
+        if kind == "boolean" or is_flags:
+            return _aligned("rows", given, index, by_label).to_numpy(bool, na_value=False).copy()
         if kind not in ("number", "empty"):
             given = pd.Index(column.tolist())
     if isinstance(given, pd.Index):
@@ -51,16 +55,15 @@ def _listed(given: Any) -> Any:
     return list(given) if isinstance(given, set | frozenset) else given
 
 
-def _aligned(what: str, given: Any, index: "pd.Index[Any]") -> Column:
-    """Return a value for each row. A Series goes by its index, unless the table has none."""
-    if isinstance(given, pd.Series) and not given.index.equals(index):
-        if given.index.is_unique and index.isin(given.index).all():
-            return given.reindex(index)
-        if not index.equals(pd.RangeIndex(len(given))):
+def _aligned(what: str, given: Any, index: "pd.Index[Any]", by_label: bool) -> Column:
+    """Return a value for each row. A Series goes ``by_label`` if the table came with an index."""
+    if by_label and isinstance(given, pd.Series) and not given.index.equals(index):
+        if not (given.index.is_unique and index.isin(given.index).all()):
             raise ValueError(
                 f"The index of {what} lacks rows of the table. Mend it, or go by position with "
                 ".to_numpy()."
             )
+        return given.reindex(index)
     if not isinstance(given, pd.Series):
         name = getattr(given, "name", None)  # of a Polars series
         given = np.asarray(given)

@@ -136,9 +136,10 @@ def _derived(table: Table) -> tuple[str, ...]:
         return _PROFILE if isinstance(table.metric, SparseGraph) else _COMPONENTS
     if table.metric.is_geographic:
         return ()
-    if any(isinstance(field, Category | Vector) for field in table.fields):
+    if any(isinstance(field, Vector) for field in table.fields):
         return _COMPONENTS
-    return {1: (_POSITION,), 2: ()}.get(len(table.fields), _COMPONENTS)
+    ordered = sum(not isinstance(field, Category) for field in table.fields)
+    return {1: (_POSITION,), 2: ()}.get(ordered, _COMPONENTS)
 
 
 def _on_axis(column: Column) -> Floats:

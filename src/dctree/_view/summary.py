@@ -7,7 +7,7 @@ import pandas as pd
 
 from dctree._arrays import Floats, Indices, Ints, Sizes
 from dctree._checks import choice
-from dctree._hierarchy.nodes import births
+from dctree._hierarchy.nodes import births, overlapping
 from dctree._hierarchy.scores import membership
 from dctree._model.distance_model import need_distances
 from dctree._model.labelling import NOISE, Labelling
@@ -91,15 +91,22 @@ def _typical(field: Field, values: Floats, clusters: list[tuple[Ints, Sizes | No
 def sides(found: Labelling, label: int, against: str) -> tuple[Ints, Ints]:
     """Return the positions of a cluster's rows, and of those that it is set against."""
     choice("against", against, ("rest", "sibling"))
-    model, inside, around = found.model, found.labels == label, slice(None)
+    model, inside = found.model, found.labels == label
+    around = ~inside
     if against == "sibling":
         node, branches = found.nodes[label], found.condensed()
         branch = branches.holding(np.array([node]))[0]
         parent = model.hierarchy.parent[node if branch < 0 else branches.top[branch]]
         if parent < 0:
             raise ValueError("This cluster is the trunk and has no sibling. Use against='rest'.")
-        around = model.rows.slots(parent)
-    return model.rows.position[inside], model.rows.position[around][~inside[around]]
+        # The clusters on the other side bring the rows that joined them.
+        is_below = (found.nodes > parent) & overlapping(
+            model.hierarchy, found.nodes, np.array([parent])
+        )
+        beside = np.append(is_below, False)[found.labels]
+        beside[model.rows.slots(parent)] = True
+        around &= beside
+    return model.rows.position[inside], model.rows.position[around]
 
 
 def _categories(found: Labelling, codes: Indices, words: list[str], title: str) -> "pd.Series[Any]":

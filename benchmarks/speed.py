@@ -115,15 +115,16 @@ def tables():
     }.items():
         ours, plain = race(*(partial(DCTree, X, progress=False, **it) for it in (given, {})))
         yield Row(title, ours.seconds, case, plain.seconds)
-    # The peer refuses a graph that is in parts or one-sided, so these rows are one blob.
+    # The peer refuses a graph in parts, so these rows are one blob. Both sides mirror the edges.
     large, small = (
         kneighbors_graph(made("gaussian", n, 3)[1], 15, mode="distance", n_jobs=-1)
         for n in (MILLION, MILLION // 10)
     )
+    DCTree(small, metric="precomputed")  # which loads the kernels
     peer = HDBSCAN(peers.MIN_CLUSTER_SIZE, 5, metric="precomputed", copy=True)
     ours, theirs = race(
         partial(DCTree, large, metric="precomputed", progress=False),
-        partial(peer.fit, small.maximum(small.T)),
+        lambda: peer.fit(small.maximum(small.T)),
     )
     yield Row("graph, 1,000,000 x 15 edges", ours.seconds, "scikit-learn, 100,000", theirs.seconds)
 

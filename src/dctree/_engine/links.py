@@ -1,5 +1,8 @@
 """The edges of a sparse graph, and how they come to be listed from both ends."""
 
+import operator
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +13,7 @@ from dctree._runtime.workers import Workers
 
 SCANNED = 128  # a row with more edges must have them sorted by their other end
 
-_ROWS = 2**12  # at a time
+_ROWS, _EDGES = 2**12, 2**18  # at a time
 _AHEAD = 16  # how many edges early the loop asks for the rows that it will read
 
 
@@ -45,41 +48,61 @@ class Conflict(ValueError):
     """Two entries for one edge. If they face each other, it has their ends and lengths."""
 
 
-def mirrored(given: Links, rounding: float, workers: Workers) -> Links:
-    """List each edge from both ends, without loops and infinite ones. ``given.length`` may change.
+def mirrored(given: Links, rounding: Callable[[], float], workers: Workers) -> Links:
+    """List each edge from both ends, without loops and infinite ones.
 
-    Of two lengths that differ by ``rounding`` the greater holds. More, or a repeat, is a conflict.
+    Of two lengths within ``rounding()`` the greater holds. More, or a repeat, is a conflict.
     """
-    bounds, other, length = given
-    stays, is_mutual = np.zeros((2, len(other)), bool)
-    counts = np.empty(given.size, np.int64)
+    stays, is_mutual = np.zeros((2, len(given.other)), bool)
+    marks = _Marks(stays, is_mutual, np.empty(given.size, np.int64))
+    firsts = range(0, given.size, _ROWS)
+    unequal = np.hstack(workers.map(partial(_pair_up, given, marks), firsts))
+    if unequal.size:
+        given = _evened(given, unequal, rounding())
 
-    def pair_up(rows: slice) -> None:
-        """Find the twins of the edges that lead to a later row. No other task touches either."""
-        room = bounds[rows.stop] - bounds[rows.start]
-        pairs = _Pairs(np.empty(room, np.int32), *np.empty((2, room), np.int64))
-        if (found := _forward(given, rows.start, rows.stop, stays, counts, pairs)) < 0:
-            raise Conflict
-        _find_twins(given, pairs, found)
-        has_twin = np.flatnonzero(pairs.twin[:found] >= 0)
-        edge, twin = pairs.edge.take(has_twin), pairs.twin.take(has_twin)
-        there, back = length.take(edge), length.take(twin)
-        is_mutual[edge] = is_mutual[twin] = back < np.inf
-        if len(at := np.flatnonzero((there != back) & (back < np.inf))):
-            longer = np.maximum(there[at], back[at])
-            if (is_far := np.abs(there[at] - back[at]) > 1e-5 * longer + rounding).any():
-                one = at[is_far.argmax()]
-                raise Conflict(other[twin[one]], other[edge[one]], there[one], back[one])
-            length[edge[at]] = length[twin[at]] = longer
+    def one_way(start: int) -> Longs:
+        some = slice(start, start + _EDGES)
+        return start + np.flatnonzero(stays[some] > is_mutual[some])
 
-    workers.chunks(pair_up, given.size, _ROWS)
-    one_way = np.flatnonzero(stays > is_mutual)
-    arrival = other.take(one_way)
-    new = np.append(0, np.cumsum(counts + np.bincount(arrival, minlength=given.size)))
-    links = Links(new, np.empty(new[-1], np.int32), np.empty(new[-1]))
-    workers.chunks(lambda at: _copy(given, at.start, at.stop, stays, links), given.size, 8 * _ROWS)
-    _copy_back(given, one_way, arrival, new[1:].copy(), links)
+    edges = np.concatenate(workers.map(one_way, range(0, len(given.other) + 1, _EDGES)))
+    arrival = workers.take(given.other, edges)
+    bounds = np.append(0, np.cumsum(marks.staying + np.bincount(arrival, minlength=given.size)))
+    links = Links(bounds, np.empty(bounds[-1], np.int32), np.empty(bounds[-1]))
+    back = partial(_copy_back, given, edges, arrival, bounds[1:].copy(), links)
+    own = [partial(_copy, given, first, stays, links) for first in firsts]
+    workers.each(operator.call, [back, *own])
     return links
+
+
+class _Marks(NamedTuple):
+    stays: Mask  # of each edge
+    is_mutual: Mask
+    staying: Longs  # the number of such edges in each row
+
+
+def _pair_up(given: Links, marks: _Marks, first: int) -> Longs:
+    """Mark the edges of some rows, and the twins of those that lead to a later row.
+
+    Return the pairs (2, any) that differ in length.
+    """
+    last = min(first + _ROWS, given.size)
+    room = given.bounds[last] - given.bounds[first]
+    pairs = _Pairs(np.empty(room, np.int32), *np.empty((2, room), np.int64))
+    if (found := _forward(given, first, last, marks.stays, marks.staying, pairs)) < 0:
+        raise Conflict
+    _find_twins(given, pairs, found)
+    unequal = _mark_twins(given.length, pairs, found, marks.is_mutual)
+    return np.array([pairs.edge[:unequal], pairs.twin[:unequal]])
+
+
+def _evened(given: Links, pairs: Longs, rounding: float) -> Links:
+    there, back = given.length.take(pairs)
+    length, longer = given.length.copy(), np.maximum(there, back)
+    if (is_far := np.abs(there - back) > 1e-5 * longer + rounding).any():
+        at = is_far.argmax()
+        raise Conflict(*given.other[pairs[::-1, at]], there[at], back[at])
+    length[pairs] = longer
+    return given._replace(length=length)
 
 
 class _Pairs(NamedTuple):
@@ -119,6 +142,22 @@ def _find_twins(given: Links, pairs: _Pairs, count: int) -> None:
         pairs.twin[at] = _edge_between(given, other[pairs.edge[at]], pairs.row[at])
 
 
+@linear
+def _mark_twins(length: Floats, pairs: _Pairs, count: int, is_mutual: Mask) -> int:
+    """Move the pairs that differ in length to the front, and return their number."""
+    unequal = 0
+    for at in range(count):
+        if at + 2 * _AHEAD < count:
+            prefetch(length, pairs.twin[at + 2 * _AHEAD])
+            prefetch(is_mutual, pairs.twin[at + 2 * _AHEAD])
+        edge, twin = pairs.edge[at], pairs.twin[at]
+        if twin >= 0 and length[twin] < np.inf:
+            is_mutual[edge] = is_mutual[twin] = True
+            pairs.edge[unequal], pairs.twin[unequal] = edge, twin
+            unequal += length[edge] != length[twin]
+    return unequal
+
+
 @helper
 def _edge_between(given: Links, row: int, other: int) -> int:
     """Return the first edge from ``row`` to ``other``, or -1."""
@@ -133,9 +172,9 @@ def _edge_between(given: Links, row: int, other: int) -> int:
 
 
 @linear
-def _copy(given: Links, first: int, last: int, stays: Mask, links: Links) -> None:
+def _copy(given: Links, first: int, stays: Mask, links: Links) -> None:
     """Put each row's own edges at its start."""
-    for row in range(first, last):
+    for row in range(first, min(first + _ROWS, len(given.bounds) - 1)):
         at = links.bounds[row]
         for edge in range(given.bounds[row], given.bounds[row + 1]):
             if stays[edge]:

@@ -11,7 +11,7 @@ from dctree._engine.index import Candidates, Cheapest, Edges, Nearest, Neighbors
 from dctree._engine.links import Links
 from dctree._engine.space import Space
 from dctree._runtime.jit import linear
-from dctree._runtime.workers import Workers
+from dctree._runtime.workers import SERIAL, Workers
 
 _FAR = float(np.finfo(float).max)  # an infinite cost, which for Boruvka's algorithm is no edge
 _SHORT = 0.1  # the share of the rows whose neighbour lists may end early
@@ -46,13 +46,21 @@ class SparseCloud(Cloud):
         self._links, self._rank = links, inverse(self.order)
 
     def connect(self, workers: Workers) -> Graph:
-        links, rank, weight = self._links, self._rank, self._weight.take(self._rank)
+        links, rank = self._links, self._rank
+        weight = None if self.weights is None else self.weights.take(rank)
         workers.limit_threads(len(links.other))
         workers.stage = "neighbours"
 
         def search(rows: Indices, count: int) -> Floats:
-            near = _nearest(links, rank, rows, count, workers)
-            return cores_of(near.distance, weight.take(near.point), self.min_points)
+            found = np.empty(len(rows))
+
+            def some(at: slice) -> None:
+                near = _nearest(links, rank, rows[at], count, SERIAL)
+                weights = np.ones(near.point.shape) if weight is None else weight.take(near.point)
+                found[at] = cores_of(near.distance, weights, self.min_points)
+
+            workers.chunks(some, len(rows), 2**16 // count)
+            return found
 
         def search_on(rows: Indices, count: int) -> Floats:
             """Only rows with more edges than were listed can gain, so memory stays linear."""

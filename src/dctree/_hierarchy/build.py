@@ -162,6 +162,7 @@ def _lay_out(order: Ints, merges: Ints, leaf_above: Ints, parent: Ints, source: 
     for at, edge in enumerate(order):
         if at > _CACHED:
             _fetch_ahead(merges, order, at)
+            _fetch_leaves(merges, leaf_above, order, at)
         if edge < 0:
             source[_place(merges, leaf_above[-1 - edge], 1, parent)] = -1 - edge
             leaf_above[-1 - edge] = _PLACED
@@ -184,6 +185,14 @@ def _fetch_ahead(merges: Ints, order: Ints, at: int) -> None:
     if at + _AHEAD < len(order):
         prefetch(merges, order[at + _AHEAD])
         prefetch(merges, merges[max(order[at + _AHEAD // 2], 0), ABOVE])
+
+
+@helper
+def _fetch_leaves(merges: Ints, leaf_above: Ints, order: Ints, at: int) -> None:
+    """Do the same for the leaves among ``order``."""
+    if at + 2 * _AHEAD < len(order):
+        prefetch(leaf_above, max(-1 - order[at + 2 * _AHEAD], 0))
+        prefetch(merges, leaf_above[max(-1 - order[at + _AHEAD], 0)])
 
 
 @helper

@@ -1,5 +1,6 @@
 """Checks precomputed distances: a dense matrix or a sparse graph."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -45,13 +46,18 @@ def links_of(matrix: Any, workers: Workers = SERIAL) -> Links:
     if np.diff(graph.indptr).max(initial=0) > SCANNED:
         (graph := graph.copy()).sum_duplicates()
     workers.limit_threads(graph.nnz)
-    length, diagonal = workers.both(lambda: graph.data.astype(np.float64), graph.diagonal)
-    _refuse_missing(least := length.min(initial=0))
-    bounds = graph.indptr[:-1][np.diff(graph.indptr) > 0]
-    longest = np.maximum.reduceat(length, bounds)
-    longest = longest[(longest > 0) & (longest < np.inf)]
-    rounding = _rounding(float(np.median(longest)) if len(longest) else 0.0)
-    _refuse_signs(least, diagonal[diagonal < np.inf].max(initial=0), rounding)
+    length = np.ascontiguousarray(graph.data, np.float64)
+    least, diagonal = workers.both(lambda: length.min(initial=0), graph.diagonal)
+    _refuse_missing(least)
+
+    @cache
+    def rounding() -> float:
+        longest = np.maximum.reduceat(length, graph.indptr[:-1][np.diff(graph.indptr) > 0])
+        longest = longest[(longest > 0) & (longest < np.inf)]
+        return _rounding(float(np.median(longest)) if len(longest) else 0.0)
+
+    if (loop := diagonal[diagonal < np.inf].max(initial=0)) or least:
+        _refuse_signs(least, loop, rounding())
     given = Links(graph.indptr.astype(np.int64), graph.indices.astype(np.int32, copy=False), length)
     try:
         return mirrored(given, rounding, workers)
@@ -91,6 +97,8 @@ def _asymmetry(i: int, j: int, there: float, back: float) -> ValueError:
 
 
 def _refuse_shape(shape: tuple[int, ...]) -> None:
+    if not shape[0]:
+        raise ValueError("The table has no rows.")
     if len(shape) != 2 or shape[0] != shape[1]:
         raise ValueError(
             f"A precomputed matrix must be square, not of shape {shape}. "

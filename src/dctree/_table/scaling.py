@@ -83,7 +83,11 @@ def fit(
             return Step(float(column.min()), np.inf)
         tally = Tally.of(column, weights)
         if way.name == "quantile":
-            return Step(curve=partial(_quantiles, tally))
+            return Step(
+                curve=partial(
+                    _quantiles, tally.values, (tally.upto - tally.weights / 2) / tally.total
+                )
+            )
         if way.name == "log":
             curve = partial(_log, _DAY if isinstance(field, Time) else 1.0)
             return Step(*_statistics(Tally(curve(tally.values), tally.upto), "standard"), curve)
@@ -145,11 +149,10 @@ def _log(unit: float, values: Floats) -> Floats:
     return np.asarray(np.copysign(np.log1p(np.abs(values) / unit), values))
 
 
-def _quantiles(tally: Tally, values: Floats) -> Floats:
+def _quantiles(rising: Floats, known: Floats, values: Floats) -> Floats:
     """Return the share of the weight below each value, with half of its own."""
     order, shares = argsort(sort_keys(values), SERIAL)[0], np.empty(len(values))
-    known = (tally.upto - tally.weights / 2) / tally.total
-    shares[order] = np.interp(values.take(order), tally.values, known)  # quickest in order
+    shares[order] = np.interp(values.take(order), rising, known)  # quickest in order
     return shares
 
 

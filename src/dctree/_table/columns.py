@@ -44,7 +44,8 @@ def usual(frame: pd.DataFrame, skipped: int | None) -> tuple[list[int], list[int
     misread.refuse_other_separator(frame)
     found: dict[Kind, list[int]] = {"number": [], "boolean": [], "vector": []}
     identifiers, has_values = [], frame.iloc[0].notna().to_numpy(copy=True)
-    has_values[~has_values] = frame.iloc[:, ~has_values].notna().any()
+    if not has_values.all():
+        has_values[~has_values] = frame.iloc[:, ~has_values].notna().any()
     for place, (name, stored) in enumerate(frame.dtypes.items()):
         if place == skipped or is_labels(name) or not has_values[place]:
             continue

@@ -34,6 +34,7 @@ CASES = {
     "imputed": (1, imputed),
     "far heap": (2, lambda r, n: r.normal(8, 1, (n, 2)) * (np.arange(n)[:, None] % 5 > 0)),
     "resampled": (1, lambda r, n: r.normal(size=(n // 2, 2))[r.integers(n // 2, size=n)]),
+    "flat counts": (1, lambda r, n: r.integers(10, size=(n, 2))),
     "long": (1, lambda r, n: r.normal(size=(n, 2)) * [10, 1]),
     "very long": (1, lambda r, n: r.normal(size=(n, 2)) * [30, 1]),
     "long in five columns": (1, lambda r, n: r.normal(size=(n, 5)) + 5 * r.normal(size=(n, 1))),
@@ -54,6 +55,11 @@ def test_nine_draws_in_ten(kind, n):
         DCTree(draw(np.random.default_rng(seed), n)).hdbscan().n_clusters for seed in range(10)
     ]
     assert found.count(k) >= 9, found
+
+
+def test_a_long_column_keeps_its_two_modes_across_chance_gaps():
+    draws = (CASES["bimodal"][1](np.random.default_rng(seed), 200_000) for seed in range(5))
+    assert [DCTree(X, progress=False).hdbscan().n_clusters for X in draws] == [2] * 5
 
 
 def test_a_refit_on_a_few_more_rows_changes_little():

@@ -12,10 +12,10 @@ _SAMPLE = 4096
 def telling(rows: Floats, length: Floats, neighbor: Ints) -> Floats:
     """Return the weight that each point has in the density, given how many ``rows`` it stands for.
 
-    On a lattice that is its count. Elsewhere one point's weight is mostly chance, as in a survey or
-    a resample, so it takes the mean of its list, as far as such means differ by more than chance.
+    Weights that do not follow those of their neighbours are chance, as in a survey or a resample, and
+    count for nothing. Others count as they are on a lattice, and elsewhere by the mean of each list.
     """
-    if (rows == 1).all() or len(rows) <= FEW_POINTS or _is_lattice(length):
+    if (rows == 1).all() or len(rows) <= FEW_POINTS:
         return rows
     own = np.log(rows)
     around = sum((own.take(it) for it in neighbor), np.zeros(len(own))) / len(neighbor)
@@ -24,6 +24,8 @@ def telling(rows: Floats, length: Floats, neighbor: Ints) -> Floats:
     slope = (own * around).sum() / ((around * around).sum() or 1)
     if slope < 0.5:
         return np.ones(len(rows))
+    if _is_lattice(length):
+        return rows
     return np.asarray(np.exp(min(slope, 1) * (own + len(neighbor) * around) / (len(neighbor) + 1)))
 
 

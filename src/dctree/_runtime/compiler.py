@@ -54,6 +54,8 @@ def register(helper: Callable[..., Any]) -> None:
 
 def dispatcher(function: Callable[..., Any]) -> Any:
     """Return ``function`` as one that compiles, or loads, itself for each new signature."""
+    if is_disabled():
+        return function
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     # Numba swallows a Ctrl-C that arrives while it compiles, or is left broken by it.
     compiled.compile = functools.partial(uninterrupted, _at_level_two()(compiled.compile))

@@ -35,6 +35,7 @@ def generated():
         r = np.random.default_rng(seed)
         for group, X in (
             ("round blobs", r.normal(size=(1000, 1 + seed % 10))),
+            ("flat", r.random((200 * (1 + seed % 5), 1 + seed % 3))),
             ("long blobs", r.normal(size=(2000, 2)) * [(5, 10, 20, 30)[seed % 4], 1]),
         ):
             yield group, X, np.ones((1, len(X)), int)

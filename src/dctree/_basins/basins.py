@@ -63,11 +63,11 @@ def find_basins(
     merges = merge(
         points, basin, borders(points, basin, workers), Chain(point, gaps, unit), workers
     )
-    group, joins = find_groups(merges, smallest)
+    group, joins, touching = find_groups(merges, smallest)
 
     if not finest:
         if coordinates is not None:
-            group = without_needle_cuts(group, merges, basin, points.weight, coordinates)
+            group = without_needle_cuts(group, touching, basin, points.weight, coordinates)
         basin = _voted(points, basin, group, workers)
         basin[peak] = np.arange(len(peak))  # a peak stays in its own basin
     fence = _fences(points, group[basin], _distances_apart(merges, group))

@@ -6,7 +6,7 @@ import numpy as np
 from pandas import factorize
 
 from dctree._arrays import Floats, Indices, Ints, Longs, totals
-from dctree._basins.points import CHUNK, TIE, Points
+from dctree._basins.points import CHUNK, TIE, Points, heaps_apart
 from dctree._runtime.workers import Workers
 
 _SHORTENED = 0.8  # makes a link to a far neighbour in even surroundings about as long as a radius
@@ -31,7 +31,9 @@ def spacing(points: Points) -> Floats:
 
     A heap counts as no heavier than its heaviest neighbour, so imputed rows make no peak.
     """
-    heaps, spaced = np.flatnonzero(points.weight != 1), points.radius.copy()
+    is_heap, spaced = points.weight != 1, points.radius.copy()
+    is_heap[heaps_apart(points)] = True
+    heaps = np.flatnonzero(is_heap)
     neighbor = points.neighbor[:, heaps]
     weight = np.minimum(points.weight[heaps], points.weight[neighbor].max(axis=0))
     radius = np.minimum(points.radius[heaps], points.radius[neighbor[0]])

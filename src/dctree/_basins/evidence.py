@@ -17,13 +17,13 @@ from dctree._runtime.jit import linear
 class Fitted(NamedTuple):
     """``benchmarks/fit.py`` fits these, and shows what moving each does."""
 
-    denser: float = 0.45  # the say of the denser side in how deep a valley is
-    narrow: float = 0.12  # of a border's being narrower than those within its sides
-    sparse: float = 0.7  # of its having fewer links than a flat cut, per log of the dimension
+    denser: float = 0.41  # the say of the denser side in how deep a valley is
+    narrow: float = 0.14  # of a border's being narrower than those within its sides
+    sparse: float = 0.61  # of its having fewer links than a flat cut, per log of the dimension
     search: float = 0.44  # the price of being the best of many, per log of their number
-    alone: float = 0.76  # the evidence that some border needs, or the table is one group
+    alone: float = 0.68  # the evidence that some border needs, or the table is one group
     plain: float = 1.3  # the evidence of a border that always stands, whatever lies far away
-    power: tuple[float, float] = 0.02, 0.35  # of the density as lambda, in few dimensions and many
+    power: tuple[float, float] = 0.08, 0.37  # of the density as lambda, in few dimensions and many
 
 
 FITTED = Fitted()
@@ -39,6 +39,7 @@ class Groups(NamedTuple):
 
     group: Ints  # of each basin, from 0
     joins: Ints  # those of the merges, with the best places to cut last
+    touching: Ints  # the joins that links cross, or whose gap is not plainly more than chance
 
 
 def find_groups(merges: Merges, smallest: int) -> Groups:
@@ -75,7 +76,8 @@ def find_groups(merges: Merges, smallest: int) -> Groups:
     merit = (
         np.log(rows) + np.clip(evidence, -_CLEAR, _CLEAR) + _CLEAR * np.where(is_crumb, -1, a != b)
     )
-    return Groups(group.astype(np.int32), merges.joins[np.argsort(merit, kind="stable")])
+    touching = merges.joins[(merges.links > 0) | (evidence <= FITTED.plain)]
+    return Groups(group.astype(np.int32), merges.joins[np.argsort(merit, kind="stable")], touching)
 
 
 def _neck(merges: Merges, dimension: Floats) -> Floats:

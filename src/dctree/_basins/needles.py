@@ -4,7 +4,6 @@ import numpy as np
 
 from dctree._arrays import Floats, Ints, Mask, totals
 from dctree._basins.joins import parts
-from dctree._basins.merges import Merges
 from dctree._engine.principal import principal_directions
 from dctree._runtime.sorting import argsort, sort_keys
 from dctree._runtime.workers import SERIAL
@@ -18,17 +17,17 @@ _REACH, _MIDDLES = np.array([(1 / n, at / n) for n in (4, 8, 16) for at in range
 
 
 def without_needle_cuts(
-    group: Ints, merges: Merges, basin: Ints, weight: Floats, coordinates: Floats
+    group: Ints, touching: Ints, basin: Ints, weight: Floats, coordinates: Floats
 ) -> Ints:
     """Return each basin's group, once those that are mere stretches of a needle are joined."""
-    pairs, count = group[merges.joins], int(group.max()) + 1
-    pairs = pairs[(pairs[:, 0] != pairs[:, 1]) & (merges.links > 0)]
+    pairs, count = group[touching], int(group.max()) + 1
+    pairs = pairs[pairs[:, 0] != pairs[:, 1]]
     if not len(pairs):
         return group
     body = parts(count, pairs).astype(np.min_scalar_type(count))  # of groups that touch
-    by_body = np.argsort(body[group].take(basin), kind="stable")
-    points = totals(body[group], merges.regions.points[: len(group)], count)
-    bounds, stands = np.append(0, np.cumsum(points)).astype(int), np.ones(len(pairs), bool)
+    by_body = np.argsort(own := body[group].take(basin), kind="stable")
+    points = np.bincount(own, minlength=count)
+    bounds, stands = np.append(0, np.cumsum(points)), np.ones(len(pairs), bool)
     for one in np.unique(body[pairs]).tolist():
         members = by_body[bounds[one] : bounds[one + 1]]
         sample = coordinates[members[:: len(members) // _SAMPLE + 1]]

@@ -78,12 +78,12 @@ def measure(length: Floats, neighbor: Ints, rows: Floats, unit: float, workers: 
         points.scatter[at] = -np.log(shares[0]) / harmonic
 
     workers.chunks(some, len(weight), CHUNK)
-    if weight is not rows and len(far := _heaps_apart(points, 2.0)):  # no mean speaks for these
+    if weight is not rows and len(far := heaps_apart(points, 2.0)):  # no mean speaks for these
         weight[far] = rows[far] / np.median(rows)
     return points
 
 
-def _heaps_apart(points: Points, factor: float) -> Longs:
+def heaps_apart(points: Points, factor: float = _APART) -> Longs:
     """Return the heaps that lie over ``factor`` times their nearest neighbour's radius from it."""
     heaps = np.flatnonzero(points.rows > 1)
     return heaps.compress(
@@ -119,7 +119,7 @@ def climb(points: Points, workers: Workers) -> tuple[Ints, Longs]:
 
     workers.chunks(some, len(weight), 2 * CHUNK)
     # A heap far from all else, such as a code for a missing value, is a basin of its own.
-    far = _heaps_apart(points, _APART)
+    far = heaps_apart(points)
     above[far] = far
     is_peak = above == np.arange(len(above), dtype=np.int32)
     basin = (np.cumsum(is_peak, dtype=np.int32) - 1).take(roots(above | -is_peak.astype(np.int32)))

@@ -12,8 +12,8 @@ _SAMPLE = 4096
 def telling(rows: Floats, length: Floats, neighbor: Ints) -> Floats:
     """Return the weight that each point has in the density, given how many ``rows`` it stands for.
 
-    Weights that do not follow those of their neighbours are chance, as in a survey or a resample, and
-    count for nothing. Others count as they are on a lattice, and elsewhere by the mean of each list.
+    Weights that do not follow those of their neighbours are chance, as in a survey or a resample,
+    and count for nothing. Others count as they are on a lattice, and elsewhere by each list's mean.
     """
     if (rows == 1).all() or len(rows) <= FEW_POINTS:
         return rows

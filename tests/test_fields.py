@@ -271,6 +271,10 @@ def test_the_estimator_takes_them_too(case):
     assert fitted.predict(frame).tolist() == fitted.labels_.tolist()
 
 
+def test_postcodes_are_categories():
+    assert DCTree({"zip": [f"{at % 40:05}" for at in range(200)]}, columns="zip").root.dist == 1
+
+
 def test_free_text_is_too_many_categories():
     with pytest.raises(ValueError, match="2,000 different values"):
         DCTree({"text": [f"word {at}" for at in range(2000)]}, columns="text")

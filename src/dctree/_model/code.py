@@ -50,19 +50,16 @@ def _node_code(model: Model, node: int) -> str:
     table, hierarchy = model.table, model.hierarchy
     # A node's first row is in its largest child, and so on down: the last to leave it.
     position, size = model.rows.position[model.rows.start[node]], hierarchy.mass[node].item()
-    cells = [
-        field.literal(values[position])
-        for field, values in table.source.parts()
-        if table.metric.has_coordinates
-    ]
+    parts = table.source.parts() if table.metric.has_coordinates else ()
+    cells = [field.literal(values[position]) for field, values in parts]
     if not cells or not (table.is_plain or _is_literal(cells)):
         label = table.index[position : position + 1].tolist()[0]
         if not table.index.is_unique or not _is_literal(label):
             raise ValueError("to_code on this tree needs an index of unique text or numbers.")
         return f"tree.node(row={label!r}, size={size})"
-    named = dict(zip(table.columns, cells, strict=True))
-    near: object = named if len(named) == len(cells) and _is_literal(table.columns) else [cells]
-    near = cells if near is not named and table.is_plain else near
+    near: object = dict(zip(table.columns, cells, strict=True))
+    if len(set(table.columns)) < len(cells) or not _is_literal(table.columns):
+        near = cells if table.is_plain else [cells]
     # On a grid the node above may hold no more rows than this one, but it has more cells.
     nested = node > 0 and hierarchy.mass[hierarchy.parent[node]] == size
     span = f", cells={hierarchy.span[node]}" * bool(nested)

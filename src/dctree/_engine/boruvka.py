@@ -14,8 +14,7 @@ import numpy as np
 from dctree._arrays import Floats, Ints, Longs, Mask
 from dctree._engine.index import Candidates, Cheapest, Edges
 from dctree._engine.lists import INFINITY
-from dctree._runtime.jit import kernel, signed, unsigned, unsigned32
-from dctree._runtime.lanes import WIDTH
+from dctree._runtime.jit import WIDTH, kernel, signed, unsigned, unsigned32
 from dctree._runtime.union_find import find
 from dctree._runtime.workers import Workers
 

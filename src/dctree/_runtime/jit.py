@@ -16,6 +16,8 @@ from dctree._runtime.workers import uninterrupted
 P = ParamSpec("P")
 R = TypeVar("R")
 
+WIDTH = 16  # the lanes of a vector: see ``lanes``, which unlike this module imports Numba
+
 # Up to this many array elements, a linear loop ends sooner in Python than Numba starts.
 INTERPRETED_SIZE = 20_000
 _INTERPRETED_ONCE_STARTED = 2_000  # and up to this many, sooner than it loads one more kernel

@@ -16,9 +16,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from dctree._runtime.jit import WIDTH as WIDTH
+
 MODULE_CODE = getattr(inspect.currentframe(), "f_code", None)  # see ``fingerprint``
 
-WIDTH = 16
 
 Lanes = Any  # what annotations call a value that exists only in compiled code
 

@@ -229,6 +229,49 @@ def queries():
     yield Row("`dc_distances()`, 10,000 rows", ours.seconds, "`np.full`", theirs.seconds)
 
 
+def results():
+    def table(X):
+        r = np.random.default_rng(SEED)
+        words = r.choice([f"word{at}" for at in range(5000)], (10_000, 8))
+        return pd.DataFrame(X, columns=["x", "y"]).assign(
+            spend=r.lognormal(size=len(X)),
+            member=r.random(len(X)) < 0.2,
+            kind=r.choice(list("abcdefgh"), len(X)),
+            note=r.choice(list(map(" ".join, words)), len(X)),
+        )
+
+    _, X = made("blobs", MILLION, 2)
+    frame, new = table(X), table(X + np.random.default_rng(SEED).normal(0, 0.01, X.shape))
+    calls = {
+        "euclidean": [
+            'it.group({"both": [0, 1]})',
+            "grouped.ungroup()",
+            "it.drop(0)",
+            "it.keep(0, 1)",
+            "it.split(0)",
+            'it.summary(["spend", "member", "kind", "note"])',
+            "it.explain(0)",
+            "it.examples(0)",
+            "it.suggest_names()",
+            "it.predict(new, details=True)",
+            "it.membership()",
+            "it.membership(new)",
+            "later.align(it)",
+            "later.compare(it)",
+            "eval(it.to_code())",
+        ],
+        "haversine": ["it.summary()", "it.to_geojson()"],
+    }
+    for metric, some in calls.items():
+        options = {"columns": ["x", "y"], "metric": metric, "progress": False}
+        built, tree = race(partial(frame.dc.tree, **options))[0]
+        it, later = (one.hdbscan(n_clusters=20) for one in (tree, new.dc.tree(**options)))
+        names = {"tree": tree, "it": it, "new": new, "later": later, "grouped": it.group([0, 1])}
+        for call in some:
+            (run,) = race(partial(eval, call, names))
+            yield Row(f"`{call}`", run.seconds, f"the {metric} build", built)
+
+
 def default():
     sizes = [(10_000, 2), (100_000, 2), (MILLION, 2), (250_000, 5), (100_000, 10)]
     for case, X in [
@@ -275,7 +318,19 @@ print(row.ours, row.theirs)
             yield Row(f"{name}, {made(*size)[0]}", ours, "quitefastmst", theirs)
 
 
-SECTIONS = [tree, options, tables, labels, wide, start, default, queries, scaling, processors]
+SECTIONS = [
+    tree,
+    options,
+    tables,
+    labels,
+    wide,
+    start,
+    default,
+    queries,
+    results,
+    scaling,
+    processors,
+]
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")

@@ -19,6 +19,14 @@ def every_kind(tree):
     kinds += [default, default.fill_noise(), tree.hdbscan(4, method="leaf"), tree.select([])]
     kinds += [tree.k_median(4), tree.k_means(3, fill=False), tree.select([tree.root])]
     kinds += [tree.select(default.nodes[:1]).rename({0: HOSTILE}), default.rename({0: "first"})]
+    for it in cut, default, tree.k_median(4), tree.hdbscan(n_clusters=4):
+        if it.n_clusters > 2:
+            kinds += [
+                it.group({HOSTILE: [0, 2]}),
+                it.drop(1),
+                it.group([1, 2]).drop(0).fill_noise(),
+            ]
+    kinds += [tree.select([tree.root], min_cluster_size=2).split(0)]
     return kinds + [it.merge(0, 1) for it in (cut, cut.fill_noise()) if it.n_clusters > 1]
 
 
@@ -38,7 +46,8 @@ def test_labels_go_by_size_and_predict_returns_them(path, shape):
         assert (labels.dtype, labels.name) == ("Int64", "cluster")
         assert (np.diff(np.bincount(labels[labels >= 0])) <= 0).all()
         for label, node in enumerate(clustering.nodes):
-            assert (labels[node.index] == label).all()
+            for part in node if isinstance(node, list) else [node]:
+                assert (labels[part.index] == label).all()
         pd.testing.assert_series_equal(clustering.predict(frame[["b", "a"]]), labels)
 
 
@@ -177,14 +186,14 @@ def test_code_replays_on_shuffled_rows(shape, names):
         assert replayed.names.sort_index().equals(clustering.names)
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("seed", range(6))
 def test_code_replays_nearly_on_fewer_rows(seed):
     frame = pd.DataFrame(np.vstack([noisy_blobs(1500, 2, seed), blobs([(0, 0)], 30, 0.1)]))
     tree = frame.dc.tree()
     picked = tree.select({f"c{i}": node for i, node in enumerate(tree.hdbscan(25).nodes)})
     fewer = frame.sample(frac=0.95, random_state=seed)
-    with pytest.warns(UserWarning, match="may have changed"):
-        replayed = eval(picked.to_code(), {"tree": fewer.dc.tree()})
+    replayed = eval(picked.to_code(), {"tree": fewer.dc.tree()})
     assert (replayed.names.astype(str) == picked.names[fewer.index].astype(str)).mean() > 0.93
 
 

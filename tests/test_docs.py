@@ -78,6 +78,7 @@ def reference(*headings):
 
 def entry(name, member):
     """Return how the reference writes a member: its name, with the signature if it is called."""
+    member = getattr(member, "fn", member)  # of a method that scikit-learn may hide
     if not inspect.isfunction(member) and not inspect.isclass(member):
         return name
     parameters = inspect.signature(member).parameters.values()

@@ -1,7 +1,5 @@
 """Working with scikit-learn, SciPy, Polars, Arrow, groupby and Dask."""
 
-from unittest.mock import patch
-
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -26,27 +24,22 @@ FRAME = pd.DataFrame(blobs([(0, 0), (9, 0), (0, 9)], 30), columns=["x", "y"])
 TRUTH = np.repeat([0, 1, 2], 30)
 
 
-class Uncounted(DCTreeClustering):
-    """Sets aside ``n_clusters``, which scikit-learn's checks fill in on any estimator with one."""
-
-    def fit(self, X, y=None):
-        with patch.object(self, "n_clusters", None):
-            return super().fit(X, y)
-
-
 @pytest.mark.parametrize(
-    "estimator",
-    [
-        DCTreeClustering(),
-        DCTreeClustering(n_clusters=3),
-        Uncounted(eps=0.5),
-        Uncounted(min_cluster_size=5),
-    ],
+    "options",
+    [{}, {"n_clusters": 3}, {"eps": 0.5}, {"min_cluster_size": 5}, {"method": "leaf"}],
     ids=repr,
 )
-def test_check_estimator(estimator):
-    results = check_estimator(estimator, on_skip=None)
+def test_check_estimator(options):
+    results = check_estimator(DCTreeClustering(**options), on_skip=None)
     assert "check_clustering" in {it["check_name"] for it in results if it["status"] == "passed"}
+
+
+def test_check_estimator_on_distances():
+    """``check_clustering`` fits on features, which ``check_nonsquare_error`` wants refused."""
+    results = check_estimator(DCTreeClustering(metric="precomputed"), on_skip=None, on_fail=None)
+    failed = {it["check_name"]: str(it["exception"]) for it in results if it["status"] == "failed"}
+    assert failed.keys() <= {"check_clustering"}
+    assert all("must be square" in message for message in failed.values())
 
 
 def test_the_estimator_asks_the_tree():
@@ -57,13 +50,18 @@ def test_the_estimator_asks_the_tree():
         ({"min_cluster_size": 40}, tree.hdbscan(40)),
         ({"eps": 0.6, "min_cluster_size": 9}, tree.dbscan(0.6, min_cluster_size=9)),
         ({"n_clusters": 3}, tree.hdbscan(n_clusters=3)),
+        ({"method": "leaf", "min_cluster_size": 4}, tree.hdbscan(4, method="leaf")),
+        ({"epsilon": 9, "max_cluster_size": 90}, tree.hdbscan(epsilon=9, max_cluster_size=90)),
+        ({"eps": 0.6, "n_clusters": 2}, tree.dbscan(0.6).keep(0, 1)),
     ]:
         fitted = dctree.sklearn.DCTreeClustering(4, metric="manhattan", **options).fit(X)
         assert fitted.labels_.tolist() == expected.labels.tolist()
         assert fitted.probabilities_.tolist() == expected.probabilities.tolist()
         assert fitted.predict(X + 0.3).tolist() == expected.predict(X + 0.3).tolist()
-    with pytest.raises(ValueError, match="neither eps nor"):
-        DCTreeClustering(eps=1, n_clusters=2).fit(X)
+        np.testing.assert_array_equal(fitted.membership(), expected.membership())
+        np.testing.assert_array_equal(fitted.membership(X + 0.3), expected.membership(X + 0.3))
+    with pytest.raises(ValueError, match="DBSCAN, which takes no method"):
+        DCTreeClustering(eps=1, method="leaf").fit(X)
 
 
 def test_the_estimator_tells_latitude_from_longitude_and_zeros_from_noise():

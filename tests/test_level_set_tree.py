@@ -241,7 +241,7 @@ def test_missing_rows_are_left_out(tree):
 
 def test_clusterings_edit_replay_and_fill(tree):
     X, found = crater().to_numpy(), tree.select_modes()
-    edited = found.split(0).rename({2: "$ring"})
+    edited = found.split(0, min_cluster_size=1).rename({2: "$ring"})
     assert edited.n_clusters == found.n_clusters + 1
     for clustering in (found, edited, found.merge(1, 2), tree.level_set(0.006).fill_noise()):
         assert eval(clustering.to_code(), {"tree": tree}).names.equals(clustering.names)

@@ -66,7 +66,9 @@ def examples():
 
 def assert_same(loaded, built):
     assert (type(loaded), type(loaded.tree)) == (Clustering, type(built.tree))
-    pd.testing.assert_series_equal(loaded.labels, built.labels)
+    if isinstance(index := built.labels.index, pd.CategoricalIndex):  # saved with no unused ones
+        index = index.set_categories(loaded.labels.index.categories)
+    pd.testing.assert_series_equal(loaded.labels, built.labels.set_axis(index))
     assert loaded.names.tolist() == built.names.tolist()
     assert (loaded.eps, loaded.cost, loaded.to_code()) == (built.eps, built.cost, built.to_code())
     pd.testing.assert_frame_equal(loaded.tree.branches(3), built.tree.branches(3))
@@ -105,8 +107,8 @@ def test_holds_no_other_column_no_dropped_row_and_no_widget(build):
 @pytest.mark.parametrize("make", [DCTree, lambda table: DCTree(table).hdbscan()])
 def test_an_unknown_format_is_refused(make):
     thing = make(TABLE)
-    with pytest.raises(ValueError, match=r"format 3.*reads formats 1 to 2\. Upgrade"):
-        object.__new__(type(thing)).__setstate__(thing.__getstate__() | {"format": 3})
+    with pytest.raises(ValueError, match=r"format 4.*reads formats 1 to 3\. Upgrade"):
+        object.__new__(type(thing)).__setstate__(thing.__getstate__() | {"format": 4})
 
 
 SAVED = pickle.loads((FORMAT_1.parent / "format-1-results.pickle").read_bytes())

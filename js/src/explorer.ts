@@ -81,7 +81,7 @@ export class Explorer extends Store<State> {
     const last = trunk[trunk.length - 1];
     const isOn = (cluster: Cluster) =>
       !cluster.small && holds(branch, cluster.branch) && holds(cluster.branch, last);
-    return this.target((this.state.clustering.clusters.find(isOn) ?? branch).id) as Target;
+    return this.target((this.state.clustering.parts.find(isOn) ?? branch).id) as Target;
   }
 
   colour(cluster: Cluster): string {
@@ -150,9 +150,9 @@ export class Explorer extends Store<State> {
     this.kernel.edit({ kind: "select", nodes });
     this.show(branch.children);
     // Counted from the clustering of the moment, so the figure is Python's once that has answered.
-    const note = ({ clusters, filled }: Clustering) => {
+    const note = ({ parts: after, filled }: Clustering) => {
       const parts = new Set(nodes);
-      const shed = cluster.count - sum(clusters, ({ id, count }) => (parts.has(id) ? count : 0));
+      const shed = cluster.own - sum(after, ({ id, own }) => (parts.has(id) ? own : 0));
       const outcome = filled ? "" : `: ${amount(shed, this.state.about)} shed to noise`;
       return `Split ${nameOf(cluster)} into ${parts.size}${outcome}.`;
     };
@@ -182,7 +182,7 @@ export class Explorer extends Store<State> {
       // An edit may replace the focused cluster by one above or below it.
       const { start, cluster } = this.focused;
       const now = targetOf(next, before.focus);
-      const heir = clustering.clusters.find(
+      const heir = clustering.parts.find(
         (other) => other.start <= start && start < other.start + other.span,
       );
       if (!now || (cluster && !now.cluster))
@@ -201,7 +201,7 @@ function rootOf({ tree, trail }: State): Branch {
 
 function targetOf({ tree, clustering }: State, id: number | null): Target | undefined {
   if (id === null) return undefined;
-  const named = clustering.clusters.find((cluster) => cluster.id === id);
+  const named = clustering.parts.find((cluster) => cluster.id === id);
   const branch = named?.branch ?? tree.byId.get(id);
   if (!branch) return undefined;
   const cluster = named ?? clusterOn(clustering, branch);
@@ -210,7 +210,7 @@ function targetOf({ tree, clustering }: State, id: number | null): Target | unde
 }
 
 function foldsFor(state: State): Folds {
-  const wanted = state.clustering.clusters.map(({ branch }) => branch);
+  const wanted = state.clustering.parts.map(({ branch }) => branch);
   return unfoldAround(state.tree, rootOf(state), wanted, state.columns);
 }
 
@@ -219,11 +219,11 @@ function hidesNewClusters(before: State, next: State): boolean {
   const { clustering, folds } = next;
   if (clustering === before.clustering || clustering.isPreview || before.clustering.isPreview)
     return false;
-  const old = new Set(before.clustering.clusters.map(({ id }) => id));
+  const old = new Set(before.clustering.parts.map(({ id }) => id));
   const inSight = new Set(place(rootOf(next), folds).map(({ branch }) => branch));
   // Old clusters that were too many to show are new to the picture once they are few.
-  const nowFit = old.size > next.columns && clustering.clusters.length <= next.columns;
-  return clustering.clusters.some(
+  const nowFit = old.size > next.columns && clustering.parts.length <= next.columns;
+  return clustering.parts.some(
     ({ id, branch }) => (nowFit || !old.has(id)) && !inSight.has(branch),
   );
 }

@@ -68,12 +68,12 @@ export class Points {
     }
   }
 
-  colour({ clusters, joined }: Clustering): void {
+  colour({ clusters, parts, joined }: Clustering): void {
     this.joined = joined;
     this.colours.fill(0);
     for (let i = 0; joined && i < joined.length; i++)
       if (joined[i]) this.colours[i] = clusters[joined[i] - 1].colour + 1;
-    for (const cluster of clusters) this.colours.fill(cluster.colour + 1, ...this.range(cluster));
+    for (const part of parts) this.colours.fill(part.colour + 1, ...this.range(part));
   }
 
   /** The picture. With a branch or a cluster to light up, the other points fade. */

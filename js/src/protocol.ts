@@ -71,16 +71,19 @@ export interface Branches {
   spans: Numbers;
 }
 
-/** The clustering as Python has it, with the clusters in label order. */
+/** The clustering as Python has it: each cluster's largest node by label, then the other nodes. */
 export interface Selection {
   id: Numbers;
   start: Numbers;
   span: Numbers;
   size: Numbers;
   count: Numbers;
+  /** The label of each of those other nodes. */
+  owners: number[];
   birth: Numbers;
   branch: Numbers;
   small: Numbers;
+  /** By label, as the names are. */
   colour: Numbers;
   names: Record<number, string>;
   /** For each point of the scatter, its label plus one. Empty when the nodes tell it all. */

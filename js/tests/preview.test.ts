@@ -7,6 +7,7 @@ import { about, tree } from "./example";
 
 const nothing: Clustering = {
   clusters: [],
+  parts: [],
   joined: null,
   isPreview: false,
   origin: "hand",
@@ -54,6 +55,24 @@ test("the clusters that stay keep their fringe, and a released one loses it", ()
   const before = { ...after(select(101, 106)), joined: Uint8Array.of(1, 2, 0, 2) };
   const { joined } = preview(before, { kind: "deselect", node: 101 }, tree, about);
   expect([...(joined ?? [])]).toEqual([0, 1, 0, 1]);
+});
+
+test("a group keeps one label, name and colour while its parts come and go", () => {
+  const { parts, ...rest } = after(select(103, 106, 108));
+  const [first, second, third] = parts;
+  const clusters = [{ ...first, name: "both" }, second];
+  const grouped = { ...rest, clusters, parts: [...clusters, { ...third, label: 0, name: "both" }] };
+  const more = preview(grouped, select(109), tree, about);
+  expect(ids(more)).toEqual([103, 106, 109]);
+  expect(more.parts[3]).toMatchObject({ id: 108, label: 0, colour: more.clusters[0].colour });
+  expect(more.clusters[0].count).toBe(first.size + third.size);
+  const renamed = preview(more, { kind: "rename", node: 108, name: "pair" }, tree, about);
+  expect(renamed.parts.map(({ name }) => name)).toEqual(["pair", null, null, "pair"]);
+  const fewer = preview(renamed, { kind: "deselect", node: 103 }, tree, about);
+  expect(fewer.clusters.find(({ id }) => id === 108)).toMatchObject({
+    name: "pair",
+    count: third.size,
+  });
 });
 
 test("a revealed branch gets a figure of its own, and its sibling one to fork from", () => {

@@ -5,7 +5,7 @@ import math
 import numbers
 import os
 import warnings
-from collections.abc import Collection, Iterator, Set
+from collections.abc import Collection, Iterable, Iterator, Set
 from typing import Any
 
 import numpy as np
@@ -41,6 +41,12 @@ def number(name: str, value: Any, least: float = 0.0, most: float = math.inf) ->
         span = f"of at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
         raise ValueError(f"{name} must be a number {span}, not {value!r}.")
     return float(value)
+
+
+def listed(value: Any) -> list[Any]:
+    """Return the items of a collection, or a list of the one thing that is none."""
+    is_many = isinstance(value, Iterable) and not isinstance(value, str | bytes)
+    return list(value) if is_many and getattr(value, "ndim", None) != 0 else [value]
 
 
 def choice(name: str, value: Any, options: Collection[str | None]) -> None:

@@ -1,19 +1,21 @@
 """What every kind of tree shares: nodes, level sets, selection by hand and display."""
 
+import sys
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
+from itertools import repeat
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, overload
 
 import numpy as np
 import pandas as pd
 
-from dctree._checks import number, optional_whole, whole
+from dctree._checks import listed, number, optional_whole, whole
 from dctree._model import anchors, edits
 from dctree._model.labelling import label_rows
 from dctree._model.model import Model
 from dctree._model.selection import Fringe, Rule, Selection
 from dctree._public import Public, inner
-from dctree._select.by_hand import by_hand
+from dctree._select.by_hand import Places, picked
 from dctree._select.cuts import level_set
 from dctree._table.scales import Scale, plain
 from dctree._view.text import tree_text
@@ -65,53 +67,94 @@ class Tree(Public[M]):
         nodes = [Node(self, node) for node in self._inner.nodes(ids).tolist()]
         return nodes if pd.api.types.is_list_like(ids) else nodes[0]
 
+    @overload
     def node(
+        self,
+        near: Any = ...,
+        size: float | None = ...,
+        *,
+        share: float | None = ...,
+        radius: float | None = ...,
+        row: Hashable = ...,
+        cells: int | None = ...,
+        optional: Literal[False] = ...,
+    ) -> Node: ...
+    @overload
+    def node(self, *where: Any, optional: bool, **how: Any) -> Node | None: ...
+    def node(  # type: ignore[misc]
         self,
         near: Any = None,
         size: float | None = None,
         *,
+        share: float | None = None,
+        radius: float | None = None,
         row: Hashable = None,
         cells: int | None = None,
-    ) -> Node:
-        """Find a node by a place and a size, which is how a selection replays on changed data.
+        optional: bool = False,
+    ) -> Node | None:
+        """Find a node by a place and a share or size, which is how code replays on changed data.
 
         Parameters
         ----------
         near : dict or list
-            A value for each column, in the original units.
+            A value for each column, in the original units. A place with no rows near it raises.
         size : number
             The rows or the weight wanted. Another size warns, and one off by over 25% raises.
+        share : float
+            In place of ``size``: the share of the table wanted. Over twice or under half raises.
+        radius : float, optional
+            Beside ``share``: the mean distance from ``near`` to the node's rows. A node that is
+            over twice as wide, or mostly elsewhere, is not taken. One that fits may have from a
+            quarter to four times the share.
         row : index label
             The row to start from, in place of ``near``.
         cells : int, optional
             On a grid, nested nodes may hold the same rows. Take the one closest to this many
             cells; by default the largest.
+        optional : bool
+            Return ``None``, which ``select`` passes over, where there is no such node.
 
         Returns
         -------
         Node
-            The node closest to ``size`` rows among those that hold the row nearest to ``near``.
+            The closest to what is asked, among those that hold a row next to ``near``.
 
         Examples
         --------
         >>> from dctree import DCTree
-        >>> DCTree({"x": [0, 1, 2, 10, 11]}, min_points=2).node({"x": 9}, 2).leaves
+        >>> DCTree({"x": [0, 1, 2, 10, 11]}, min_points=2).node({"x": 9}, share=0.4).leaves
         array([3, 4])
         """
         model, cells = self._inner, optional_whole("cells", cells)
-        size = whole("size", size) if model.weights is None else number("size", size)
         if (near is None) == (row is None):
             raise ValueError("Give either near, a value for each column, or row, an index label.")
-        leaf = anchors.leaf_near(model, near) if row is None else anchors.leaf_labelled(model, row)
-        return Node(self, *anchors.find(model, leaf, size, cells))
+        if (size is None) == (share is None) or (share is None and radius is not None):
+            raise ValueError("Give either size, a number of rows, or share, which radius may join.")
+        try:
+            spot = anchors.spot_near(model, near) if row is None else anchors.spot_at(model, row)
+            if share is None:
+                size = whole("size", size) if model.weights is None else number("size", size)
+                _, node, anchor = anchors.by_size(model, spot, size, cells)
+            else:
+                share = number("share", share, sys.float_info.min, 1)
+                radius = None if radius is None else number("radius", radius)
+                _, node, anchor = anchors.by_share(model, spot, share, radius, cells)
+        except anchors.Lost as lost:
+            if optional:
+                return None
+            raise ValueError(str(lost)) from None
+        return Node(self, node, anchor and anchor._replace(optional=bool(optional)))
 
     def select(
         self,
         nodes: Any,
         *,
+        within: Any = (),
+        dropped: Any = (),
         eps: float | None = None,
         border: bool = True,
         fringe: Fringe = False,
+        fill: bool = False,
         min_cluster_size: int | None = None,
     ) -> Clustering:
         """Make a clustering by hand.
@@ -119,7 +162,11 @@ class Tree(Public[M]):
         Parameters
         ----------
         nodes : nodes or ids, or a dict of name to node
-            The clusters. None may hold another.
+            The clusters. None may hold another. A list in place of a node is a group.
+        within : nodes or ids
+            Each shares its rows among the clusters inside it, as after ``Clustering.split``.
+        dropped : nodes or ids
+            Each takes rows as a cluster would and leaves them noise, as after ``Clustering.drop``.
         eps : float, optional
             Add DBSCAN's border rows at this eps. By default the other rows are noise.
         border : bool
@@ -127,6 +174,8 @@ class Tree(Public[M]):
         fringe : bool or "all"
             In place of ``eps``: give each cluster its thin edge, as the default clustering does.
             With ``"all"`` the clusters share every row but the outliers, as with ``n_clusters``.
+        fill : bool
+            Give every other row to the nearest cluster, or to a ``dropped`` one if that is nearer.
         min_cluster_size : int, optional
             The least size of a branch, for ``split``, ``probabilities`` and pictures.
 
@@ -137,15 +186,6 @@ class Tree(Public[M]):
         >>> tree.select({"low": tree.root.children[0]}).names.tolist()
         ['low', 'low', 'low', 'Noise', 'Noise']
         """
-        model, given = self._inner, nodes.values() if isinstance(nodes, Mapping) else nodes
-        picks = list(given) if pd.api.types.is_list_like(given) else [given]
-        if any(isinstance(pick, Node) and inner(pick).model is not model for pick in picks):
-            raise ValueError(
-                "A node belongs to another tree. tree.node(near, size) finds its like."
-            )
-        chosen = model.nodes([pick.id if isinstance(pick, Node) else pick for pick in picks])
-        found_by = [inner(pick).anchor if isinstance(pick, Node) else None for pick in picks]
-        chosen = anchors.untangle(model, chosen, found_by)
         if fringe not in (False, True, "all"):
             raise ValueError(f"fringe must be True, False or 'all', not {fringe!r}.")
         if fringe and eps is not None:
@@ -154,12 +194,13 @@ class Tree(Public[M]):
             Rule(fringe="all" if fringe == "all" else bool(fringe))
             if eps is None
             else Rule(number("eps", eps), bool(border))
-        )
+        )._replace(filled=bool(fill), spares=bool(fill))
         size = optional_whole("min_cluster_size", min_cluster_size)
-        selection = by_hand(model, chosen, rule, size)
-        if isinstance(nodes, Mapping):
-            selection = edits.rename(selection, dict(zip(chosen.tolist(), nodes, strict=True)))
-        return self._clustering(selection)
+        given = listed(nodes.values() if isinstance(nodes, Mapping) else nodes)
+        names = map(edits.as_name, nodes) if isinstance(nodes, Mapping) else repeat(None)
+        clusters = list(zip(names, self._places(given), strict=False))
+        regions = self._places([within, dropped])
+        return self._clustering(picked(self._inner, clusters, regions[0], regions[1], rule, size))
 
     def level_set(
         self,
@@ -260,6 +301,24 @@ class Tree(Public[M]):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
+
+    def _places(self, sets: list[Any]) -> list[Places]:
+        """Return the places in each of ``sets``, which is a node or an id, or a list of them."""
+        model, sets = self._inner, list(map(listed, sets))
+        picks = [pick for some in sets for pick in some if pick is not None]
+        if any(isinstance(pick, Node) and inner(pick).model is not model for pick in picks):
+            raise ValueError(
+                "A node belongs to another tree. tree.node(near, size) finds its like."
+            )
+        nodes = model.nodes([pick for pick in picks if not isinstance(pick, Node)])
+        by_id = (anchors.Place(model, node) for node in nodes.tolist())
+        return [
+            [
+                inner(it) if isinstance(it, Node) else None if it is None else next(by_id)
+                for it in some
+            ]
+            for some in sets
+        ]
 
     def _clustering(self, selection: Selection) -> Clustering:
         return Clustering(self, label_rows(self._inner, selection))

@@ -7,13 +7,14 @@ import pandas as pd
 
 from dctree._arrays import Longs
 from dctree._hierarchy.nodes import children
-from dctree._model import storage
-from dctree._model.anchors import Anchor as Anchor  # format 1 names it here
+from dctree._model import anchors, storage
 from dctree._model.anchors import Place
 from dctree._public import Public, inner
 
 if TYPE_CHECKING:
     from dctree._tree import Tree
+
+Anchor = storage.FirstAnchor  # format 1 names it here
 
 
 class Node(Public[Place]):
@@ -27,7 +28,7 @@ class Node(Public[Place]):
     (8.0, [4, 1])
     """
 
-    def __init__(self, tree: "Tree[Any]", node: int, anchor: Anchor | None = None) -> None:
+    def __init__(self, tree: "Tree[Any]", node: int, anchor: anchors.Anchor | None = None) -> None:
         self._tree, self._inner = tree, Place(inner(tree), node, anchor)
 
     @property

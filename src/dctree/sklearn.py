@@ -6,19 +6,26 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from dctree._arrays import Longs
+from dctree._arrays import Floats, Longs
+from dctree._checks import optional_whole
 from dctree._metrics import MetricLike
 from dctree._table.frames import as_frame, is_sparse
 from dctree._table.kinds import kind_of
 from dctree._table.scales import Scale
+from dctree.clustering import Clustering
 from dctree.tree import DCTree
 
 __all__ = ["DCTreeClustering"]
 
 _LEFT_OUT = -2
 _NO_NUMBERS = "text", "category", "time", "vector"
+
+
+def _has_coordinates(estimator: Any) -> bool:
+    return bool(estimator.metric != "precomputed")
 
 
 class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -36,7 +43,12 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     eps : float, optional
         Use ``DCTree.dbscan`` with this radius.
     n_clusters : int, optional
-        Ask ``DCTree.hdbscan`` for this many clusters.
+        Ask ``DCTree.hdbscan`` for this many clusters. Beside any other option that selects
+        clusters, keep this many of the largest.
+    method : {"eom", "leaf"}
+    epsilon : float
+    max_cluster_size : int, optional
+        As in ``DCTree.hdbscan``. They do not go with ``eps``.
     scale : str or dict, optional
         As in ``DCTree``.
     metric : str or callable
@@ -66,6 +78,9 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         min_cluster_size: int | None = None,
         eps: float | None = None,
         n_clusters: int | None = None,
+        method: str = "eom",
+        epsilon: float = 0.0,
+        max_cluster_size: int | None = None,
         scale: Scale = None,
         metric: MetricLike = "euclidean",
         n_jobs: int | None = None,
@@ -74,15 +89,17 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.min_cluster_size = min_cluster_size
         self.eps = eps
         self.n_clusters = n_clusters
+        self.method = method
+        self.epsilon = epsilon
+        self.max_cluster_size = max_cluster_size
         self.scale = scale
         self.metric = metric
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: object = None, sample_weight: Any = None) -> Self:
         """Build the tree of ``X`` and cluster it. ``y`` is ignored. A weight counts as copies."""
-        size = self.min_cluster_size
-        if self.n_clusters is not None and (self.eps is not None or size is not None):
-            raise ValueError("n_clusters goes with neither eps nor min_cluster_size. Drop one.")
+        if self.eps is not None and self._options():
+            raise ValueError(f"eps asks for DBSCAN, which takes no {', '.join(self._options())}.")
         frame = self._frame(X, reset=True, ensure_min_samples=1 if self.min_points == 1 else 2)
         if isinstance(sample_weight, numbers.Real):
             sample_weight = np.full(frame.shape[0], float(sample_weight))
@@ -95,26 +112,44 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             weights=None if sample_weight is None else np.asarray(sample_weight),
             n_jobs=self.n_jobs,
         )
-        if self.n_clusters is not None:
-            found = tree.hdbscan(n_clusters=self.n_clusters)
-        elif self.eps is not None:
-            found = tree.dbscan(self.eps, min_cluster_size=size)
-        else:
-            found = tree.hdbscan(size)
+        found = self._select(tree)
         self.tree_, self.clustering_ = tree, found
         self.labels_ = _plain(found.labels)
         self.probabilities_ = np.array(found.probabilities.fillna(0.0))
         return self
 
+    @available_if(_has_coordinates)  # type: ignore[untyped-decorator]
     def predict(self, X: Any) -> Longs:
         """Label new rows, as ``Clustering.predict`` does."""
         check_is_fitted(self)
         return _plain(self.clustering_.predict(self._frame(X, reset=False)))
 
+    def membership(self, X: Any = None) -> Floats:
+        """Return ``Clustering.membership`` as an array: of new rows, or else of the fitted ones."""
+        check_is_fitted(self)
+        rows = None if X is None else self._frame(X, reset=False)
+        return np.nan_to_num(self.clustering_.membership(rows).to_numpy())
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = tags.input_tags.sparse = self.metric == "precomputed"
+        inputs = tags.input_tags
+        inputs.pairwise = inputs.sparse = inputs.positive_only = not _has_coordinates(self)
         return tags
+
+    def _options(self) -> dict[str, Any]:
+        """Return those of HDBSCAN's own options that were given."""
+        usual = {"method": "eom", "epsilon": 0, "max_cluster_size": None}
+        return {name: it for name in usual if (it := getattr(self, name)) != usual[name]}
+
+    def _select(self, tree: DCTree) -> Clustering:
+        size, k = self.min_cluster_size, optional_whole("n_clusters", self.n_clusters)
+        if self.eps is not None:
+            found = tree.dbscan(self.eps, min_cluster_size=size)
+        elif size is not None or self._options():
+            found = tree.hdbscan(size, **self._options())
+        else:
+            return tree.hdbscan(n_clusters=k)
+        return found if k is None else found.drop(*range(k, found.n_clusters))
 
     def _frame(self, X: Any, **checks: Any) -> Any:
         """Validate ``X`` and keep its names, which tell latitude from longitude."""
@@ -124,8 +159,9 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             if frame.isna().any(axis=None):
                 raise ValueError("Input X contains NaN. Fill the gaps, or drop their rows.")
             return frame
-        if self.metric == "precomputed":  # which has its own checks, as infinity is a distance
-            checks |= {"accept_sparse": True, "ensure_all_finite": False}
+        if not _has_coordinates(self):  # in a square matrix, infinity is a distance
+            is_square = len(set(getattr(X, "shape", ()))) < 2
+            checks |= {"accept_sparse": True, "ensure_all_finite": not is_square}
         if is_sparse(values := validate_data(self, X, **checks)):
             return values
         index = X.index if isinstance(X, pd.DataFrame) else None

@@ -162,7 +162,7 @@ class DCTreeWidget(anywidget.AnyWidget):
                 return None if value is None else editor.kind.check_eps(value)
             if isinstance(value, list) and value == editor.selected:
                 return editor.selected
-            return [node.id for node in self._tree.select(value).nodes]
+            return editor.model.ids(inner(self._tree.select(value)).nodes).tolist()
         except (ValueError, TypeError, IndexError) as error:
             raise traitlets.TraitError(str(error)) from error
 
@@ -272,7 +272,10 @@ class DCTreeWidget(anywidget.AnyWidget):
     def _html(self) -> str:
         with self._lock:
             names = "_about", "_branches", "_selection", "_scatter"
-            return page.standalone({name: getattr(self, name) for name in names})
+            traits = {name: getattr(self, name) for name in names}
+            plotted = self._points.x.number, self._points.y.number  # it can show no other column
+            titles = [it * (at in plotted) for at, it in enumerate(self._points.titles)]
+            return page.standalone(traits | {"_about": self._about | {"coordinates": titles}})
 
 
 def _describe(error: Exception) -> str:

@@ -20,8 +20,8 @@ interface Dot {
 }
 
 export function drawBuds(explorer: Explorer, scene: Scene, figures: Figure[]): SVGElement[] {
-  const { clusters } = explorer.state.clustering;
-  const small = clusters.filter((cluster) => cluster.small);
+  const { parts } = explorer.state.clustering;
+  const small = parts.filter((cluster) => cluster.small);
   const dots: Dot[] = [];
   for (const figure of figures) {
     const rows = scene.rows(figure);
@@ -52,10 +52,9 @@ function budsOf({ branch, trunk, twigs, isTip }: Figure, small: Cluster[]): (Bra
 }
 
 function drawDot(explorer: Explorer, { x, y, stalk, buds }: Dot): SVGElement {
-  const { clusters } = explorer.state.clustering;
+  const { parts } = explorer.state.clustering;
   const largest = greatest(buds, ({ size }) => size) ?? buds[0];
-  const cluster =
-    "branch" in largest ? largest : clusters.find((other) => overlaps(other, largest));
+  const cluster = "branch" in largest ? largest : parts.find((other) => overlaps(other, largest));
   const twigs = buds.filter((bud) => "children" in bud).map(({ id }) => id);
   return svg(
     "g",

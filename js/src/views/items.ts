@@ -58,7 +58,7 @@ export function describe(
 ): HTMLElement[] {
   const { about, axis, clustering } = explorer.state;
   const { read } = scene.profiles.ruler;
-  const rows = cluster?.count ?? branch.size;
+  const rows = cluster?.own ?? branch.size;
   const life = cluster?.small
     ? `from ${read(cluster.birth)}`
     : `${read((cluster ?? branch).birth)} to ${read(branch.death)}`;
@@ -66,10 +66,13 @@ export function describe(
     `${amount(rows, about)} (${percent(rows / total(about))})`,
     `${about.axes[axis].name} ${life}`,
   ];
-  const others = cluster ? [] : clustering.clusters.filter((other) => overlaps(other, branch));
+  const others = cluster ? [] : clustering.parts.filter((other) => overlaps(other, branch));
   const owner = others.find((other) => other.branch.index < branch.index);
   if (owner) lines.push(`part of ${nameOf(owner)}`);
-  else if (others.length) lines.push(`holds ${plural(others.length, "cluster")}`);
+  else if (others.length)
+    lines.push(`holds ${plural(new Set(others.map(({ label }) => label)).size, "cluster")}`);
+  if (cluster && cluster.count > rows)
+    lines.push(`part of a group of ${amount(cluster.count, about)}`);
   return [
     html("strong", {}, cluster ? nameOf(cluster) : "Branch"),
     ...lines.map((line) => html("div", { class: "dc-muted" }, line)),

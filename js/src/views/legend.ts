@@ -21,7 +21,7 @@ export function legendView(explorer: Explorer): HTMLElement {
       class: "dc-chip",
       "data-label": label,
       "data-cluster": id,
-      "aria-current": id === explorer.focused.id,
+      "aria-current": label === explorer.focused.cluster?.label,
       title: name,
     });
     if (name !== null) made.append(html("span", { class: "dc-muted" }, String(label)));
@@ -65,9 +65,9 @@ export function legendView(explorer: Explorer): HTMLElement {
   }
 
   function press(): void {
-    const id = String(explorer.focused.id);
+    const label = String(explorer.focused.cluster?.label);
     for (const made of element.querySelectorAll<HTMLElement>("[data-cluster]")) {
-      made.setAttribute("aria-current", String(made.dataset.cluster === id));
+      made.setAttribute("aria-current", String(made.dataset.label === label));
     }
   }
 

@@ -13,7 +13,7 @@ const BADGE_HEIGHT = 16;
 
 export function drawShape(explorer: Explorer, scene: Scene, figure: Figure): SVGElement {
   const { branch, trunk, isTip } = figure;
-  const clusters = explorer.state.clustering.clusters.filter(
+  const clusters = explorer.state.clustering.parts.filter(
     (cluster) => !cluster.small && overlaps(cluster, branch),
   );
   const owner = clusters.find((cluster) => holds(cluster.branch, trunk[trunk.length - 1]));
@@ -78,7 +78,7 @@ export function drawToggle({ branch, centre, foot, isTip }: Figure): SVGElement 
 export function drawBadge(explorer: Explorer, scene: Scene, figure: Figure): SVGElement[] {
   const { cluster } = explorer.targetOn(figure);
   if (!cluster) return [];
-  const text = shortCount(cluster.count);
+  const text = shortCount(cluster.own);
   const width = textWidth(text, 11, 600) + 8;
   const y = Math.max(figure.top, scene.profiles.ruler.y(cluster.birth)) + 6;
   const room = scene.width(scene.rows(figure)[scene.sample(y + BADGE_HEIGHT)]);
@@ -98,7 +98,7 @@ export function drawBadge(explorer: Explorer, scene: Scene, figure: Figure): SVG
 export function drawLabel(explorer: Explorer, scene: Scene, figure: Figure): SVGElement {
   const { branch, centre, foot } = figure;
   const cluster = clusterOn(explorer.state.clustering, branch);
-  const rows = cluster?.count ?? branch.size;
+  const rows = cluster?.own ?? branch.size;
   const fits = (text: string) => textWidth(text, 11, 600) <= scene.column - 5;
   const y = foot + (branch.children.length ? 2 * TOGGLE_RADIUS : 2);
   const label = svg(

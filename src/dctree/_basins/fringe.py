@@ -1,12 +1,13 @@
 """Between basins and the tree: a node for each group, and the fringe of any nodes."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from dctree._arrays import Floats, Indices, Ints, Longs, Mask, Sizes
+from dctree._arrays import Floats, Indices, Ints, Longs, Mask, Sizes, totals
 from dctree._basins.basins import Basins
-from dctree._basins.joins import spread
+from dctree._basins.joins import brought, parts, spread
 from dctree._basins.points import radii
 from dctree._hierarchy.nodes import Hierarchy, children, is_weighted, leaves, standing_mass
 from dctree._runtime.jit import linear
@@ -69,17 +70,41 @@ def with_fringe(tree: Hierarchy, basins: Basins, owners: Ints, everywhere: bool)
 
     Unless ``everywhere``, no label passes from one default group into another, or between
     parts that never join.
-
     """
-    a, b = basins.group[basins.joins.T]
-    claimed = spread(owners[basins.peak], basins.joins[(a == b) | everywhere])
+    claimed = spread(owners[basins.peak], _open_joins(basins, everywhere))
     labels = np.where(owners < 0, np.append(claimed, np.int32(-1))[basins.basin], owners)
     if tree.height[0] == np.inf and not everywhere:
-        parts = children(tree, 0)
-        part, home = np.repeat(parts, tree.span[parts]), np.zeros(owners.max() + 2, int)
+        tops = children(tree, 0)
+        part, home = np.repeat(tops, tree.span[tops]), np.zeros(owners.max() + 2, int)
         home[owners] = part
         labels[(owners < 0) & (part != home[labels])] = -1
     return labels
+
+
+def side_nodes(
+    tree: Hierarchy, basins: Basins, weight: Floats, sizes: tuple[float, float], everywhere: bool
+) -> Iterator[int]:
+    """Yield nodes that would each take a side of one fringe, the best parted first.
+
+    ``weight`` is that of each slot in the fringe and 0 elsewhere. A side weighs between ``sizes``.
+    """
+    joins, count = _open_joins(basins, everywhere), len(basins.peak)
+    mass = totals(basins.basin + 1, weight, count + 1)[1:]
+    gain, side = brought(weight[basins.peak] == 0, mass, joins)
+    peaks = np.zeros(len(weight) + 1, np.int32)
+    peaks[basins.peak + 1] = 1
+    peaks, start, stop = np.cumsum(peaks), tree.start, tree.start + tree.span
+    for pair in np.flatnonzero((sizes[0] <= gain) & (gain <= sizes[1]))[::-1]:
+        part = parts(count, joins[:pair])
+        is_in = np.append(part == part[side[pair]], False)[basins.basin] & (weight > 0)
+        strays = np.append(0, np.cumsum(~is_in))
+        fits = (strays[start] == strays[stop]) & (peaks[start] < peaks[stop])
+        yield int(np.argmax(fits * tree.mass))
+
+
+def _open_joins(basins: Basins, everywhere: bool) -> Ints:
+    a, b = basins.group[basins.joins.T]
+    return basins.joins.compress((a == b) | everywhere, axis=0)
 
 
 def are_inliers(basins: Basins, length: Floats, nearest: Indices) -> Mask:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dctree._arrays import Ints
+from dctree._arrays import Floats, Ints, Mask
 from dctree._runtime.jit import linear
 from dctree._runtime.union_find import find, roots
 
@@ -20,6 +20,24 @@ def parts(count: int, pairs: Ints) -> Ints:
 def spread(labels: Ints, joins: Ints) -> Ints:
     """Spread the labels of some basins along ``joins`` in order, never over another label."""
     return labels[_parts(labels, joins)]
+
+
+def brought(is_seed: Mask, mass: Floats, joins: Ints) -> tuple[Floats, Ints]:
+    """Return the mass that each join brings to a set with a seed, and the basin on that side."""
+    link, gain = np.full(len(mass), -1, np.int32), np.zeros(len(joins))
+    _bring(is_seed, mass.copy(), joins, link, gain, side := np.zeros(len(joins), np.int32))
+    return gain, side
+
+
+@linear
+def _bring(is_seed: Mask, mass: Floats, joins: Ints, link: Ints, gain: Floats, side: Ints) -> None:
+    for pair in range(len(joins)):
+        a, b = find(link, joins[pair, 0]), find(link, joins[pair, 1])
+        if is_seed[a]:
+            a, b = b, a
+        if not is_seed[a]:
+            link[a], mass[b] = b, mass[a] + mass[b]
+            gain[pair], side[pair] = mass[a] * is_seed[b], a
 
 
 def _parts(labels: Ints, joins: Ints) -> Ints:

@@ -10,6 +10,7 @@ from dctree._engine import lists, paths
 from dctree._engine.index import RANK_BITS, Edges, Index, Nearest, Neighbors, settle
 from dctree._engine.order import distinct
 from dctree._engine.scan import Scan
+from dctree._engine.sets import to_sets
 from dctree._engine.space import Space
 from dctree._runtime.workers import SERIAL, Workers
 
@@ -50,6 +51,7 @@ class Cloud:
         coordinates = self.space.embed(rows)
         self.order, self._first, self._copies = distinct(coordinates, workers)
         self._points = workers.take(coordinates, self.order.take(self._first))
+        self._is_distinct = len(self._first) == len(self.order)
         self.weights = None if weights is None else workers.take(weights, self.order)  # by rank
         self._is_light = weights is not None and bool(weights.min() < 1)
         self._index: Index | None = None
@@ -60,8 +62,7 @@ class Cloud:
         """The weight of each point."""
         if self.weights is None:
             return self._copies.astype(np.float64)
-        is_distinct = len(self._first) == len(self.order)
-        sums = self.weights if is_distinct else np.add.reduceat(self.weights, self._first)
+        sums = self.weights if self._is_distinct else np.add.reduceat(self.weights, self._first)
         return sums.astype(np.float64, copy=False)
 
     def connect(self, workers: Workers) -> Graph:
@@ -92,7 +93,7 @@ class Cloud:
 
         def by_rank() -> tuple[Floats, Floats, Floats, Ints]:
             point = inverse(index.rank)
-            point = point if len(first) == len(self.order) else np.repeat(point, self._copies)
+            point = point if self._is_distinct else np.repeat(point, self._copies)
             # Only a cost below the point's own core distance is searched for. The rest would
             # depend on the length of the path's neighbour lists.
             reach = np.minimum(self._heights(border.cost, reduced_core, core), core)
@@ -108,7 +109,7 @@ class Cloud:
             lambda: self._heights(weight, reduced_core, core),
         )
         graph = Graph(*ranked(), Edges(*ends, weight))
-        if len(first) == len(self.order):
+        if self._is_distinct:
             return graph
         # Each copy of a row hangs on the one before.
         copy = np.delete(np.arange(len(self.order), dtype=np.int32), self._first)
@@ -188,7 +189,7 @@ class Cloud:
         order = index.arrange(queries, workers)
         keys = index.nearest(queries.take(order, axis=0), min(k, len(self._first)), workers)
         distance, point = self._real(keys, order, workers)
-        return Nearest(distance, self._first.take(point))
+        return Nearest(distance, point if self._is_distinct else self._first[point])
 
     def _real(self, keys: Longs, order: Indices, workers: Workers, skipped: int = 0) -> Nearest:
         """Return keys that were found in some ``order`` in their own, as real distances."""
@@ -209,8 +210,19 @@ class Cloud:
 
     def nearest_to_own(self, ranks: Indices, among: Mask, workers: Workers) -> Ints:
         """Return the nearest of the ranks marked in ``among`` to each of ``ranks``."""
-        point = np.repeat(np.arange(len(self._first), dtype=np.int32), self._copies)
-        return self._nearest(self._points.take(point[ranks], axis=0), among, workers)
+        return self._nearest(self.own_points(ranks), among, workers)
+
+    def own_points(self, ranks: Indices) -> Floats:
+        """Return the coordinates of some ranks."""
+        point = (
+            ranks if self._is_distinct else np.searchsorted(self._first, ranks, side="right") - 1
+        )
+        return self._points.take(point, axis=0)
+
+    def to_sets(self, queries: Floats, sets: list[Ints], workers: Workers) -> Floats:
+        """Return the least reduced distance (sets, queries) from coordinates to sets of ranks."""
+        bounds = np.cumsum([0, *map(len, sets)])
+        return to_sets(self.space, queries, self.own_points(np.concatenate(sets)), bounds, workers)
 
     def _nearest(self, queries: Floats, among: Mask, workers: Workers) -> Ints:
         index = self._indexed(workers)

@@ -1,6 +1,6 @@
 """A graph of given distances in place of coordinates. An absent edge is infinitely long."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -99,14 +99,23 @@ class SparseCloud(Cloud):
 
     def nearest_to_own(self, ranks: Indices, among: Mask, workers: Workers) -> Ints:
         """Go by the shortest path. A row with none is its own nearest."""
+        found = self._paths(self.order[among], return_predecessors=True)[-1][self.order[ranks]]
+        return np.where(found < 0, ranks, self._rank.take(found, mode="clip")).astype(np.int32)
+
+    def paths_from(self, sets: list[Ints], limits: Floats) -> Floats:
+        """Return the length (sets, ranks) of the shortest path from each set, up to its limit."""
+        lengths = (
+            self._paths(self.order[it], limit=most) for it, most in zip(sets, limits, strict=True)
+        )
+        return np.array([it[self.order] for it in lengths])
+
+    def _paths(self, sources: Ints, **options: Any) -> Any:
         from scipy.sparse import csr_array
         from scipy.sparse.csgraph import dijkstra
 
-        bounds, other, length = self._links
-        graph = csr_array((length, other, bounds.astype(np.int32)), (len(among), len(among)))
-        source = dijkstra(graph, indices=self.order[among], min_only=True, return_predecessors=True)
-        found = source[-1][self.order[ranks]]
-        return np.where(found < 0, ranks, self._rank.take(found, mode="clip")).astype(np.int32)
+        (bounds, other, length), n = self._links, self._links.size
+        graph = csr_array((length, other, bounds.astype(np.int32)), (n, n))
+        return dijkstra(graph, indices=sources, min_only=True, **options)
 
 
 def _nearest(links: Links, rank: Ints, rows: Indices, k: int, workers: Workers) -> Neighbors:

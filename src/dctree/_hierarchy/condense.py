@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats, Indices, Longs, Mask, without_repeats
-from dctree._hierarchy.nodes import Hierarchy, births, is_weighted, standing_mass, topmost
+from dctree._hierarchy.nodes import Hierarchy, below, births, is_weighted, standing_mass, topmost
 from dctree._runtime.jit import linear
 
 
@@ -41,6 +41,26 @@ def condense(tree: Hierarchy, min_size: int) -> Condensed:
     top = without_repeats(np.sort(np.concatenate([[0], later, tree.parent[later] + 1])))
     bottom = big[np.append(np.searchsorted(big, top[1:]), len(big)) - 1]
     return Condensed(top, bottom, np.searchsorted(top, tree.parent[top], side="right") - 1)
+
+
+def large_parts(tree: Hierarchy, branches: Condensed, node: int, large: float) -> Longs:
+    """Return the branches where ``node`` first forks into two of ``large`` mass, or most evenly.
+
+    Those of half that mass which leave on the way count too, and smaller ones do not.
+    """
+    top, _, parent = branches
+    own = int(branches.holding(np.array([node]))[0])
+    stop = own + 1 + len(below(tree, top, node))
+    if own < 0 or stop == own + 1:
+        return np.empty(0, np.int64)
+    inside = np.arange(own + 1, stop)
+    mass = tree.mass[top[inside]]
+    second = np.where(parent[inside] == inside - 1, 0, mass)  # a first child follows its parent
+    fork = parent[inside[second >= min(large, second.max())]].min()
+    holds = tree.start[top] + tree.span[top] > tree.start[top[fork]]
+    on_way = holds & (np.arange(len(top)) <= fork)
+    is_large = mass >= min(large / 2, second.max())
+    return np.compress(on_way[parent[inside]] & ~on_way[inside] & is_large, top[inside])
 
 
 def stabilities(tree: Hierarchy, branches: Condensed, floor: float) -> Floats:

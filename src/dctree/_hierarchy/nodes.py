@@ -1,5 +1,6 @@
 """The tree in flat arrays, and the walks over it."""
 
+from bisect import bisect_left
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,6 +86,26 @@ def children(tree: Hierarchy, node: int) -> Longs:
 def holders(tree: Hierarchy, first: int, last: int) -> Longs:
     """Return the nodes that hold the leaves from ``first`` to ``last``, from the root down."""
     return np.flatnonzero((tree.start <= first) & (tree.start + tree.span > last))
+
+
+def ancestors(tree: Hierarchy, node: int, most: float) -> Longs:
+    """Return ``node`` and those above it, from the top down: up to the first of over ``most`` mass.
+
+    It takes time for these alone, since a run of first children is a run of numbers.
+    """
+    runs = []
+    while node >= 0:
+        head = int(tree.start.searchsorted(tree.start[node]))
+        light = bisect_left(range(node + 1), True, head, key=lambda at: tree.mass[at] <= most)
+        runs.append(np.arange(max(light - 1, head), node + 1))
+        node = int(tree.parent[head]) if light == head else -1
+    return np.concatenate(runs[::-1])
+
+
+def below(tree: Hierarchy, rising: Longs, node: int) -> Longs:
+    """Return those of the ``rising`` nodes that lie under ``node``."""
+    end = tree.start.searchsorted(tree.start[node] + tree.span[node])
+    return rising[rising.searchsorted(node, "right") : rising.searchsorted(end)]
 
 
 def topmost(tree: Hierarchy, nodes: Indices) -> Mask:

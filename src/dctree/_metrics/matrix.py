@@ -115,6 +115,9 @@ def _refuse_missing(distances: Any) -> None:
 
 def _refuse_signs(least: float, diagonal: float, rounding: float) -> None:
     if least < -rounding:
-        raise ValueError(f"A precomputed matrix has the negative distance {least:g}.")
+        raise ValueError(
+            f"Negative values in data are no distances, and this matrix has the negative distance "
+            f"{least:g}."
+        )
     if diagonal > rounding:
         raise ValueError("A precomputed matrix holds distances, so its diagonal must be zero.")

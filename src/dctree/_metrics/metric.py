@@ -81,12 +81,14 @@ class Metric:
         """Return what of ``points`` counts towards the distance, for a picture."""
         return points
 
-    def central(self, space: Space, points: Floats, among: Indices, weights: Sizes | None) -> int:
-        """Return the most central of the rows ``among``: the first that is nearest their mean."""
-        offsets = space.embed(points[among])
+    def offsets(
+        self, space: Space, points: Floats, among: Indices, weights: Sizes | None
+    ) -> Floats:
+        """Return for the rows ``among`` what rises with the distance from their centre."""
+        offsets = space.embed(points.take(among, axis=0))
         offsets = offsets - np.average(offsets, 0, weights)
         offsets = np.ldexp(offsets, -np.frexp(np.abs(offsets).max())[1])  # keeps squares in range
-        return int(among[np.einsum("ij,ij->i", offsets, offsets).argmin()])
+        return np.asarray(np.einsum("ij,ij->i", offsets, offsets))
 
 
 class Normed(Metric):
@@ -169,8 +171,10 @@ class Precomputed(Metric):
         matrix = points if kept.all() else points.compress(kept, axis=1)
         return Cloud(matrix, spaces.MatrixSpace(matrix), *density, workers)
 
-    def central(self, space: Space, points: Floats, among: Indices, weights: Sizes | None) -> int:
-        return int(among[np.average(points[np.ix_(among, among)], 1, weights).argmin()])
+    def offsets(
+        self, space: Space, points: Floats, among: Indices, weights: Sizes | None
+    ) -> Floats:
+        return np.asarray(np.average(points[np.ix_(among, among)], 1, weights))
 
 
 class SparseGraph(Metric):
@@ -185,9 +189,11 @@ class SparseGraph(Metric):
     def cloud(self, points: Floats, kept: Mask, density: Density, workers: Workers) -> Cloud:
         return SparseCloud(self.links.among(kept), *density, workers)
 
-    def central(self, space: Space, points: Floats, among: Indices, weights: Sizes | None) -> int:
-        """Take the row whose edges reach least far."""
-        return int(among[self._longest[among].argmin()])
+    def offsets(
+        self, space: Space, points: Floats, among: Indices, weights: Sizes | None
+    ) -> Floats:
+        """A central row's edges reach least far."""
+        return self._longest[among]
 
     @cached_property
     def _longest(self) -> Floats:

@@ -1,24 +1,37 @@
-"""Names a node by one of its rows and its size, which outlast a shuffle or a change of data."""
+"""Finds a node by a place and a share of the rows, which outlast a change of data."""
 
-from collections.abc import Hashable, Sequence
+import math
+import reprlib
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from dctree._arrays import Longs
+from dctree._arrays import Floats, Longs
 from dctree._checks import amount, warn
-from dctree._hierarchy.nodes import holders
-from dctree._model.labelling import Labelling
+from dctree._hierarchy.nodes import ancestors
 from dctree._model.model import Model
+from dctree._model.typical import typical
 
 _SIZE_TOLERANCE = 0.25
+_FACTOR = 2.0  # by which a share or a radius may differ. If both do, the same way, it is no match
+_WITHIN = 0.2  # the least share of a node within the radius, which was about a half
+_NEAREST = 8  # rows that a search starts from, as the very nearest may be a stray
+_SAMPLE = 2000  # the most rows that a place and a radius are taken from
+
+
+class Lost(ValueError):
+    """The data has no such node."""
 
 
 class Anchor(NamedTuple):
-    """How ``find`` found a node: from which leaf, and whether at the size asked for."""
+    """How a node was found: from which leaf, and which nodes above that would do as well."""
 
     leaf: int
-    exact: bool
+    top: int
+    bottom: int
+    by_share: bool = False  # and not by size
+    optional: bool = False
 
 
 class Place(NamedTuple):
@@ -29,80 +42,146 @@ class Place(NamedTuple):
     anchor: Anchor | None = None
 
 
-def find(model: Model, leaf: int, size: float, cells: int | None) -> tuple[int, Anchor]:
-    """Return the node closest to ``size`` rows among those that hold a leaf."""
-    path, mass = _path(model, leaf), model.hierarchy.mass
-    node = int(path[np.argmin(np.abs(mass[path] - size))])
-    found = mass[node].item()
-    if cells is not None:
-        alike = path[mass[path] == found]
-        node = int(alike[np.argmin(np.abs(model.hierarchy.span[alike] - cells))])
+class Spot(NamedTuple):
+    """Where a search starts: the leaves nearest to a scaled row, or the leaf of a named one."""
+
+    leaves: list[int]
+    words: str
+    point: Floats | None = None  # (1, columns)
+    distance: float = 0.0  # to the first leaf's row
+
+
+def by_size(model: Model, spot: Spot, size: float, cells: int | None) -> Place:
+    """Return the node closest to ``size`` rows among those that hold a spot."""
+    path = ancestors(model.hierarchy, spot.leaves[0], _FACTOR * size)
+    mass = model.hierarchy.mass[path]
+    node = _by_cells(model, path, int(np.abs(mass - size).argmin()), cells)
+    found = model.hierarchy.mass[node].item()
+    message = f"The closest node there has {model.amount(found)}, not {amount(size)}."
+    if abs(found - size) > _SIZE_TOLERANCE * size:
+        raise Lost(f"{message} The data or the options have changed too much to tell.")
+    _need_near(model, spot, node)
     if found != size:
-        message = f"The closest node there has {model.amount(found)}, not {amount(size)}."
-        if abs(found - size) > _SIZE_TOLERANCE * size:
-            raise ValueError(f"{message} The data or the options have changed too much to tell.")
         warn(f"{message} The data or the options may have changed.")
-    return node, Anchor(leaf, found == size)
+    fitting = path[(mass <= (1 + _SIZE_TOLERANCE) * size) & (mass >= size / _FACTOR)]
+    return Place(model, node, Anchor(spot.leaves[0], int(fitting[0]), int(fitting[-1])))
 
 
-def untangle(model: Model, nodes: Longs, anchors: Sequence[Anchor | None]) -> Longs:
-    """Move down each anchored node that has grown over another one's anchor on changed data."""
-    found = [(at, anchor) for at, anchor in enumerate(anchors) if anchor is not None]
-    if all(anchor.exact for _, anchor in found):
-        return nodes
-    start, span = model.hierarchy.start, model.hierarchy.span
-    places = np.sort(start[[anchor.leaf for _, anchor in found]])
-    nodes = nodes.copy()
-    for at, anchor in found:
-        path = _path(model, anchor.leaf)
-        path = path[path >= nodes[at]]
-        ends = np.searchsorted(places, [start[path], start[path] + span[path]])
-        nodes[at] = path[np.argmax(ends[1] - ends[0] == 1)]
-    return nodes
-
-
-def check_named(found: Labelling, place: Place) -> None:
-    """Refuse to name a default cluster by a node that was looked up, unless their rows agree.
-
-    Such code was saved for the default of its day, and another would put the name on other rows.
-    """
-    model, recipe = found.model, found.selection.recipe
-    if place.anchor is None or place.model is not model or not (recipe and recipe.is_default):
-        return
-    labels = found.labels[model.rows.slots(place.node)]
-    if (
-        not len(labels)
-        or (labels != labels[0]).any()
-        or labels[0] < 0
-        or found.sizes[labels[0]] != model.hierarchy.mass[place.node]
-    ):
-        raise ValueError(
-            f"No cluster of this {recipe.method}() has just the {len(labels):,} rows of that node, "
-            "as the default or the data has changed. To name just those rows, write "
-            "tree.select({name: node, ...})."
+def by_share(
+    model: Model, spot: Spot, share: float, radius: float | None, cells: int | None
+) -> Place:
+    """Return the node around a spot that is most like one of a ``share`` and a ``radius``."""
+    path, misfit = _by_share(model, spot.leaves[0], share, _FACTOR)
+    is_same = spot.distance == 0 and 0 in misfit
+    fits = [_Fit(spot.leaves[0], path, np.abs(misfit))]
+    if radius is not None and spot.point is not None and not is_same:
+        fits = [_by_radius(model, it, spot.point, share, radius) for it in spot.leaves]
+    leaf, path, misfit = min(fits, key=lambda it: it.misfit.min(initial=np.inf))
+    if not len(path):
+        raise Lost(
+            f"No cluster near {spot.words} has about {100 * share:.3g}% of the rows: too few lie "
+            "there, or they have run into others. The data or the options have changed too much."
         )
+    node = _by_cells(model, path, int(misfit.argmin()), cells)
+    if radius is None:
+        _need_near(model, spot, node)
+    return Place(model, node, Anchor(leaf, int(path[0]), int(path[-1]), by_share=True))
 
 
-def leaf_near(model: Model, near: Any) -> int:
-    """Return the leaf of the row that is nearest to some values."""
+def landmark(model: Model, node: int) -> int:
+    """Return the position of the row that a node is known by: a dense one near its centre."""
+    return int(model.rows.position[typical(model, _sample(model, node), 1)[0]])
+
+
+def radius_of(model: Model, node: int, position: int) -> float:
+    """Return the mean distance of a node's rows from a row, as if columns were not scaled."""
+    slots = _sample(model, node)
+    distances = model.apart(model.table.points[position : position + 1], slots)
+    return float(np.average(distances, weights=model.weights_at(slots))) * model.table.unit
+
+
+def spot_near(model: Model, near: Any) -> Spot:
+    """Return the spot of the row that is nearest to some values."""
     model.table.need_coordinates("near (give row= instead)")
     points = model.table.match(near).points
     if len(points) != 1:
         raise ValueError(f"near must be one row with a number for each column, not {near!r}.")
-    return int(model.row_leaves[model.nearest(points, np.ones(len(model.rows), bool))[0]])
+    with model.workers() as workers:
+        distance, rank = model.cloud.neighbors_of(points, _NEAREST, workers)
+    leaves = model.row_leaves[model.rows.slot_of_rank[rank[:, 0]]].tolist()
+    return Spot(leaves, reprlib.repr(near), points, float(distance[0, 0]))
 
 
-def leaf_labelled(model: Model, row: Hashable) -> int:
-    """Return the leaf of the row with an index label."""
+def spot_at(model: Model, row: Hashable) -> Spot:
+    """Return the spot of the row with an index label."""
     index = model.table.index
     slots = np.atleast_1d(model.rows.slot[index.get_loc(row) if row in index else slice(0)])
     if len(slots) != 1:
-        raise ValueError(f"row must be the index label of one row, and {len(slots)} have {row!r}.")
+        raise Lost(f"row must be the index label of one row, and {len(slots)} have {row!r}.")
     if slots[0] < 0:
-        raise ValueError(f"Row {row!r} was left out of the tree.")
-    return int(model.row_leaves[slots[0]])
+        raise Lost(f"Row {row!r} was left out of the tree.")
+    return Spot([int(model.row_leaves[slots[0]])], f"row {row!r}")
 
 
-def _path(model: Model, leaf: int) -> Longs:
-    place = int(model.hierarchy.start[leaf])
-    return holders(model.hierarchy, place, place)
+class _Fit(NamedTuple):
+    leaf: int
+    path: Longs  # those of the nodes above it that would do
+    misfit: Floats
+
+
+def _by_share(model: Model, leaf: int, share: float, factor: float) -> tuple[Longs, Floats]:
+    """Return the nodes above a leaf within a ``factor`` of a share, and their log ratios to it."""
+    mass = model.hierarchy.mass
+    path = ancestors(model.hierarchy, leaf, factor * share * mass[0])
+    ratio = mass[path] / mass[0] / share
+    fits = (ratio <= factor) & (ratio >= 1 / factor)
+    return path[fits], np.log(ratio[fits])
+
+
+def _by_radius(model: Model, leaf: int, point: Floats, share: float, radius: float) -> _Fit:
+    """A node of the right radius may be further off in its share, as when a region gets busier."""
+    path, more = _by_share(model, leaf, share, _FACTOR**2)
+    if not len(path):
+        return _Fit(leaf, path, more)
+    ratio, within = _extents(model, point, path, radius / model.table.unit)
+    wider, most = np.log(ratio), math.log(_FACTOR)
+    is_other = (np.abs(more) > most) & (np.sign(more) * wider > most / 2)
+    fits = (within >= _WITHIN) & (wider <= most) & ~is_other
+    return _Fit(leaf, path[fits], (np.abs(more) + np.abs(wider))[fits])
+
+
+def _by_cells(model: Model, path: Longs, at: int, cells: int | None) -> int:
+    """Of the nodes on a path with the rows of one, take that closest to a number of ``cells``."""
+    if cells is None:
+        return int(path[at])
+    alike = path[model.hierarchy.mass[path] == model.hierarchy.mass[path[at]]]
+    return int(alike[np.abs(model.hierarchy.span[alike] - cells).argmin()])
+
+
+def _extents(model: Model, point: Floats, path: Longs, radius: float) -> tuple[Floats, Floats]:
+    """Return for each node of a path its radius over the given one, and its share within that."""
+    slots, start = _sample(model, int(path[0])), model.rows.start[path]
+    distances, weights = model.apart(point, slots), model.weights_at(slots)
+    columns = np.c_[distances, distances <= radius, np.ones(len(slots))]
+    columns *= 1 if weights is None else weights[:, None]
+    sums = np.r_[np.zeros((1, 3)), np.cumsum(columns, axis=0)]
+    own = sums[slots.searchsorted(start + model.rows.count[path])] - sums[slots.searchsorted(start)]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        mean, within = own.T[:2] / own[:, 2]
+        ratio = np.where(mean == radius, 1.0, mean / radius)
+    return model.table.metric.lengths(ratio.clip(_FACTOR**-8)), within
+
+
+def _need_near(model: Model, spot: Spot, node: int) -> None:
+    """Refuse a spot that is farther from a node than that is wide."""
+    if spot.point is None or spot.distance <= max(model.hierarchy.height[spot.leaves[0]], 0):
+        return
+    slots = _sample(model, node)
+    distances = model.apart(spot.point, slots)
+    if len(slots) > 1 and distances.min() > distances.max() - distances.min():
+        raise Lost(f"No rows lie near {spot.words}. The data or the options have changed.")
+
+
+def _sample(model: Model, node: int) -> Longs:
+    slots = model.rows.slots(node)
+    return np.arange(slots.start, slots.stop, (slots.stop - slots.start) // _SAMPLE + 1)

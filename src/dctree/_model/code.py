@@ -2,11 +2,19 @@
 
 import ast
 import math
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 
+import numpy as np
+
+from dctree._hierarchy.nodes import overlapping, topmost
+from dctree._model.anchors import landmark, radius_of
 from dctree._model.distance_model import DistanceModel
 from dctree._model.model import Model
 from dctree._model.selection import Selection
+
+MANY_NODES = 2000  # to list more would take a noticeable time
 
 
 def call_code(selection: Selection) -> str | None:
@@ -20,50 +28,90 @@ def call_code(selection: Selection) -> str | None:
 
 def lists_nodes(selection: Selection) -> bool:
     """Tell whether a selection's code names each node, as no call is sure to give them again."""
-    return selection.recipe is None or selection.recipe.is_default
+    if (recipe := selection.recipe) is None or recipe.is_default:
+        return True
+    # With more rows or fewer, HDBSCAN picks other branches, which the names would not fit.
+    is_named = bool(selection.names or selection.groups)
+    return is_named and recipe.method == "hdbscan" and len(selection.nodes) <= MANY_NODES
 
 
 def selection_code(model: Model, selection: Selection) -> str:
     """Return one expression in ``tree`` that rebuilds a selection."""
-    rule = selection.rule
     # A grid's component may hold no row to name it by, and then it labels none.
     nodes = [node for node in selection.nodes.tolist() if model.rows.count[node]]
     names = {node: selection.names[node] for node in nodes if node in selection.names}
+    needed = _needed(model, selection)
+    write = cache(lambda node: _node_code(model, node, optional=node not in needed))
     call = call_code(selection)
     if lists_nodes(selection):
         if names and len(names) == len(nodes):
-            picks = _block("{}", [f"{names.pop(at)!r}: {_node_code(model, at)}" for at in nodes])
+            picks = _block("{}", [f"{names.pop(node)!r}: {write(node)}" for node in nodes])
         else:
-            picks = _block("[]", [_node_code(model, node) for node in nodes])
-        if rule.height is not None and isinstance(model, DistanceModel):
-            picks += f", eps={_literal(rule.height)}" + ", border=False" * (not rule.border)
-        picks += f", fringe={rule.fringe!r}" * bool(rule.fringe)
-        picks += f", min_cluster_size={selection.min_size}" * bool(selection.min_size)
-        call = f"select({picks})" + ".fill_noise()" * rule.filled
+            picks = _block("[]", list(map(write, nodes)))
+        call = f"select({picks}{_options(model, selection, write)})"
+        call += ".fill_noise()" * (selection.rule.filled and not selection.rule.spares)
     # Names go by node and not by label, since labels swap when sizes change.
-    renames = [f"{_node_code(model, node)}: {name!r}" for node, name in names.items()]
-    return f"tree.{call}.rename({_block('{}', renames)})" if renames else f"tree.{call}"
+    renames = [f"{write(node)}: {name!r}" for node, name in names.items()]
+    named = f".rename({_block('{}', renames)})" * bool(renames)
+    return f"tree.{call}{named}{_groups(selection, set(nodes), write)}"
 
 
-def _node_code(model: Model, node: int) -> str:
+def _needed(model: Model, selection: Selection) -> set[int]:
+    """Return the nodes that a replay must find: those that someone singled out, and above them."""
+    nodes = set(selection.names).union(*(group.nodes for group in selection.groups))
+    if not nodes and selection.recipe is None:
+        nodes = set(selection.nodes.tolist())
+    above = overlapping(model.hierarchy, selection.regions, np.array(list(nodes), np.int64))
+    return nodes.union(selection.regions[above].tolist())
+
+
+def _options(model: Model, selection: Selection, write: Callable[[int], str]) -> str:
+    """Return the arguments of ``select`` that follow the nodes."""
+    rule, regions, text = selection.rule, selection.regions, ""
+    # Regions of a cluster that was split and then dropped nest, and only the outer one counts.
+    is_split = overlapping(model.hierarchy, regions, selection.nodes)
+    is_dropped = ~is_split
+    is_dropped[~is_split] = topmost(model.hierarchy, regions[~is_split])
+    for name, some in ("within", is_split), ("dropped", is_dropped):
+        listed = [write(node) for node in regions[some].tolist() if model.rows.count[node]]
+        text += f", {name}={_block('[]', listed)}" * bool(listed)
+    if rule.height is not None and isinstance(model, DistanceModel):
+        text += f", eps={_literal(rule.height)}" + ", border=False" * (not rule.border)
+    text += f", fringe={rule.fringe!r}" * bool(rule.fringe) + ", fill=True" * rule.spares
+    return text + f", min_cluster_size={selection.min_size}" * bool(selection.min_size)
+
+
+def _groups(selection: Selection, nodes: set[int], write: Callable[[int], str]) -> str:
+    """Return a call of ``group`` for each group. A part goes by its name, or else by a node."""
+    keys, calls = {node: repr(name) for node, name in selection.names.items()}, ""
+    for name, members in selection.groups:
+        if listed := sorted(members & nodes):
+            parts = _block("[]", list(dict.fromkeys(keys.get(it) or write(it) for it in listed)))
+            calls += f".group({parts})" if name is None else f".group({{{name!r}: {parts}}})"
+            keys |= dict.fromkeys(listed, write(listed[0]) if name is None else repr(name))
+    return calls
+
+
+def _node_code(model: Model, node: int, optional: bool) -> str:
     """Return the call of ``tree.node`` that finds ``node``."""
-    table, hierarchy = model.table, model.hierarchy
-    # A node's first row is in its largest child, and so on down: the last to leave it.
-    position, size = model.rows.position[model.rows.start[node]], hierarchy.mass[node].item()
+    table, mass = model.table, model.hierarchy.mass
+    share, last = f"share={mass[node].item()} / {mass[0].item()}", ", optional=True" * optional
+    # On a grid the node above may hold no more rows than this one, but it has more cells.
+    if node > 0 and mass[model.hierarchy.parent[node]] == mass[node]:
+        last = f", cells={model.hierarchy.span[node]}{last}"
+    position = landmark(model, node)
     parts = table.source.parts() if table.metric.has_coordinates else ()
     cells = [field.literal(values[position]) for field, values in parts]
     if not cells or not (table.is_plain or _is_literal(cells)):
         label = table.index[position : position + 1].tolist()[0]
         if not table.index.is_unique or not _is_literal(label):
             raise ValueError("to_code on this tree needs an index of unique text or numbers.")
-        return f"tree.node(row={label!r}, size={size})"
+        return f"tree.node(row={label!r}, {share}{last})"
     near: object = dict(zip(table.columns, cells, strict=True))
     if len(set(table.columns)) < len(cells) or not _is_literal(table.columns):
         near = cells if table.is_plain else [cells]
-    # On a grid the node above may hold no more rows than this one, but it has more cells.
-    nested = node > 0 and hierarchy.mass[hierarchy.parent[node]] == size
-    span = f", cells={hierarchy.span[node]}" * bool(nested)
-    return f"tree.node({near!r}, size={size}{span})"
+    radius = _literal(float(f"{radius_of(model, node, position):.3g}"))
+    return f"tree.node({near!r}, {share}, radius={radius}{last})"
 
 
 def _block(brackets: str, items: list[str]) -> str:

@@ -20,7 +20,8 @@ from dctree._hierarchy.distances import Distances, gaps
 from dctree._hierarchy.floor import copies
 from dctree._hierarchy.hdbscan import automatic_size
 from dctree._hierarchy.nodes import inner_nodes, is_leaf
-from dctree._metrics import Density
+from dctree._metrics import Density, globe
+from dctree._metrics.spaces import on_sphere
 from dctree._model.levels import EpsLevels
 from dctree._model.model import Model
 from dctree._model.rows import RowOrder, positions_by_rank
@@ -134,9 +135,15 @@ class DistanceModel(Model):
             return np.asarray(np.log(relative) + shares.max())
 
     def barycenters(self, column: int) -> Floats:
-        values = self.table.shown[column][1][self.rows.position, 0]
-        values = values if self.weights is None else values * self.weights
-        return leaf_totals(self.hierarchy, values) / self.hierarchy.mass
+        def mean(values: Floats) -> Floats:
+            values = values if self.weights is None else values * self.weights
+            return leaf_totals(self.hierarchy, values) / self.hierarchy.mass
+
+        if not self.table.metric.is_geographic or column > 1:
+            return mean(self.table.shown[column][1][self.rows.position, 0])
+        latitude, longitude = self.table.values[self.rows.position, :2].T
+        center = globe.degrees(np.array([mean(it) for it in on_sphere(latitude, longitude).T]))
+        return globe.east_of(globe.least_longitude(longitude), center[1]) if column else center[0]
 
 
 def cloud_of(table: Table, min_points: int, alpha: float, workers: Workers = SERIAL) -> Cloud:

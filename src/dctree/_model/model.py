@@ -84,6 +84,22 @@ class Model(ABC):
         """The hierarchy for pictures, in which parts that never join meet above all else."""
         return bounded(self.hierarchy, 2.0)
 
+    def weights_at(self, slots: Indices) -> Sizes | None:
+        return None if self.weights is None else self.weights[slots]
+
+    def spread(self, slots: Indices, most: int) -> Longs:
+        """Return up to ``most`` of ``slots``, evenly by weight, so that a heavy one may repeat."""
+        weights = self.weights_at(slots)
+        total = len(slots) if weights is None else weights.sum()
+        count = min(most, max(len(slots), int(total)))
+        places = (np.arange(count) + 0.5) * (total / max(count, 1))
+        at = (
+            places.astype(int)
+            if weights is None
+            else weights.cumsum().searchsorted(places, "right")
+        )
+        return slots[at].astype(np.int64)
+
     def sizes(self, groups: Indices, count: int = 0) -> Sizes:
         """Return the weight in each group, given that of each slot."""
         sizes = np.bincount(groups, self.weights, count)
@@ -99,6 +115,11 @@ class Model(ABC):
 
     def workers(self) -> Workers:
         return Workers(self.n_jobs, self.progress)
+
+    def apart(self, point: Floats, slots: Indices) -> Floats:
+        """Return the distance from one scaled row, of shape (1, columns), to each of ``slots``."""
+        space, rows = self.cloud.space, self.table.points[self.rows.position[slots]]
+        return space.distance(space.pairwise(space.embed(point), space.embed(rows)).ravel())
 
     def nearest(self, points: Floats, among: Mask) -> Ints:
         """Return the nearest of the slots marked in ``among`` to each new, scaled row."""

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from dctree._arrays import Floats, Ints, Mask
+from dctree._arrays import Floats, Ints, Longs, Mask
 from dctree._basins.fringe import are_inliers
 from dctree._basins.points import nearer_half
 from dctree._density.grid import Grid
+from dctree._engine.cloud import Attachment
 from dctree._hierarchy.nodes import births, paint
 from dctree._model.distance_model import DistanceModel, need_distances
 from dctree._model.grid_model import GridModel
@@ -14,19 +15,32 @@ from dctree._model.labelling import Labelling
 
 def predict(found: Labelling, points: Floats) -> Ints:
     """Return the labels of new, scaled rows."""
-    model, clustered = found.model, found.unfilled >= 0
-    filled = found.selection.rule.filled and clustered.any()
-    labels = np.full(len(points), -1, np.int32)
+    return np.append(found.owner, np.int32(-1))[predict_parts(found, points)]
+
+
+def predict_parts(found: Labelling, points: Floats, attached: Attachment | None = None) -> Ints:
+    """Return the place of the node that each new row goes with, or -1."""
+    model, rule = found.model, found.selection.rule
+    filled = rule.filled and found.settled.any()
+    parts = np.full(len(points), -1, np.int32)
     if not len(found.nodes) or not len(points):
-        return labels
+        return parts
     if isinstance(model, GridModel):
-        labels = _by_cell(model, found, points)
+        parts = _by_cell(model, found, points)
+    elif rule.fringe and not filled:
+        parts = _by_neighbors(need_distances(model, "predict"), found, points)
     elif not filled:
-        by_rule = _by_neighbors if found.selection.rule.fringe else _by_distance
-        labels = by_rule(need_distances(model, "predict"), found, points)
-    if filled and (noise := np.flatnonzero(labels < 0)).size:
-        labels[noise] = found.unfilled[model.nearest(points.take(noise, axis=0), clustered)]
-    return labels
+        model = need_distances(model, "predict")
+        parts = _by_distance(model, found, attached or attach(model, points))
+    if filled and (noise := np.flatnonzero(parts < 0)).size:
+        parts[noise] = found.parts[model.nearest(points.take(noise, axis=0), found.settled)]
+    return parts
+
+
+def attach(model: DistanceModel, points: Floats) -> Attachment:
+    """Find where each new row would join the tree."""
+    with model.workers() as workers:
+        return model.cloud.attach(points, model.graph, workers)
 
 
 def all_labels(found: Labelling) -> tuple[Ints, Mask]:
@@ -40,37 +54,47 @@ def all_labels(found: Labelling) -> tuple[Ints, Mask]:
 
 
 def _by_cell(model: GridModel, found: Labelling, points: Floats) -> Ints:
+    """A row goes with the node that holds its cell, or in a region with the nearest row there."""
     hierarchy, cells = model.hierarchy, model.estimate.grid.cells(points)
-    by_leaf = paint(hierarchy.start[found.nodes], hierarchy.span[found.nodes], len(model.cells))
-    labels = np.where(cells < 0, np.int32(-1), by_leaf[model.leaf_of_cell[cells]])
-    if found.nodes[0] == 0:  # the root also holds the table's rows outside the box
-        labels[Grid.around(model.table.kept_points, ()).holds(points)] = 0
-    return labels
+
+    def holders(nodes: Longs) -> Ints:
+        by_leaf = paint(hierarchy.start[nodes], hierarchy.span[nodes], len(model.cells))
+        places = np.where(cells < 0, np.int32(-1), by_leaf[model.leaf_of_cell[cells]])
+        if nodes[0] == 0:  # the root also holds the table's rows outside the box
+            places[Grid.around(model.table.kept_points, ()).holds(points)] = 0
+        return places
+
+    parts = holders(found.nodes)
+    if len(found.selection.regions):
+        shed = np.flatnonzero((parts < 0) & (holders(found.claimants) >= 0))
+        if len(shed) and (among := model.rows.owners(found.claimants) >= 0).any():
+            parts[shed] = found.parts[model.nearest(points[shed], among)]
+    return parts
 
 
 def _by_neighbors(model: DistanceModel, found: Labelling, points: Floats) -> Ints:
-    """A row takes the label of the nearest, unless it would be an outlier there."""
-    basins = model.basins_for(len(found.nodes))
+    """A row goes with the nearest, unless it would be an outlier there."""
+    basins = found.basins
     with model.workers() as workers:
         distance, rank = model.cloud.neighbors_of(points, nearer_half(basins.listed), workers)
     nearest = model.rows.slot_of_rank[rank[0]]
     inside = are_inliers(basins, model.table.metric.lengths(distance), nearest)
-    return np.where(inside, found.labels[nearest], -1)
+    return np.where(inside, found.parts[nearest], -1)
 
 
-def _by_distance(model: DistanceModel, found: Labelling, points: Floats) -> Ints:
+def _by_distance(model: DistanceModel, found: Labelling, attached: Attachment) -> Ints:
     """A row joins the cluster that it would hang on, if it would do so before that one merges."""
-    nodes, rule, slot = found.nodes, found.selection.rule, model.rows.slot_of_rank
-    with model.workers() as workers:
-        twin, core, border, anchor = model.cloud.attach(points, model.graph, workers)
-    labels = found.labels[slot[anchor]]
+    rule, slot = found.selection.rule, model.rows.slot_of_rank
+    twin, core, border, anchor = attached
+    parts = found.parts[slot[anchor]]
+    nodes = found.claimants[np.searchsorted(found.claimants, found.nodes, side="right") - 1]
     # The greatest height at which a new row still joins each cluster.
     limit = model.hierarchy.height[nodes]
     if rule.height is not None:
         limit = np.maximum(limit, rule.height)
     elif nodes[0] != 0:
         limit = np.nextafter(births(model.hierarchy, nodes), 0)
-    joins = np.maximum(core, border) <= limit[labels]
+    joins = np.maximum(core, border) <= limit[parts]
     if rule.border and rule.height is not None:
         joins |= border <= rule.height
-    return np.where(twin >= 0, found.labels[slot[twin]], np.where(joins, labels, -1))
+    return np.where(twin >= 0, found.parts[slot[twin]], np.where(joins, parts, -1))

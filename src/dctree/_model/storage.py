@@ -6,7 +6,7 @@ position and nodes by id.
 
 import ast
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,14 +22,21 @@ from dctree._model.distance_model import DistanceModel, cloud_of, distance_model
 from dctree._model.grid_model import Estimate, GridModel, grid_model
 from dctree._model.model import Model
 from dctree._model.rows import positions_by_rank
-from dctree._model.selection import Recipe, Rule, Selection
+from dctree._model.selection import Group, Recipe, Rule, Selection
 from dctree._table import indexes
 from dctree._table.fields import Category, Field, Time, Vector, as_objects, is_number
 from dctree._table.table import Choice, Source, Table
 
-FORMAT = 2
+FORMAT = 3
 
 State = dict[str, Any]
+
+
+class FirstAnchor(NamedTuple):
+    """An anchor as it was pickled beside format 1."""
+
+    leaf: int
+    exact: bool
 
 
 def store_distance_model(model: DistanceModel) -> State:
@@ -97,6 +104,8 @@ def store_selection(model: Model, selection: Selection) -> State:
         "min_size": selection.min_size,
         "recipe": selection.recipe and selection.recipe._asdict(),
         "cost": selection.cost,
+        "groups": [(name, model.ids(np.array(sorted(it)))) for name, it in selection.groups],
+        "regions": model.ids(selection.regions),
     }
 
 
@@ -106,20 +115,26 @@ def load_selection(model: Model, state: State) -> Selection:
     nodes = model.nodes(state["ids"])
     names = {at: name for at, name in zip(nodes.tolist(), state["names"], strict=True) if name}
     rule, recipe = Rule(**state["rule"]), state["recipe"] and Recipe(**state["recipe"])
-    return Selection(nodes, rule, state["min_size"], recipe, state["cost"], names, state["colours"])
+    stored, regions = state.get("groups", ()), model.nodes(state.get("regions", ()))
+    groups = tuple(Group(name, frozenset(model.nodes(ids).tolist())) for name, ids in stored)
+    size, cost, colours = state["min_size"], state["cost"], state["colours"]
+    return Selection(nodes, rule, size, recipe, cost, names, colours, groups, regions)
 
 
 def store_place(place: Place) -> State:
     model, node, anchor = place
-    (node_id, *leaf_id) = model.ids(np.array([node, anchor.leaf] if anchor else [node])).tolist()
-    return {"format": FORMAT, "id": node_id, "anchor": anchor and (*leaf_id, anchor.exact)}
+    node_id, *ids = model.ids(np.array([node, *anchor[:3]] if anchor else [node])).tolist()
+    return {"format": FORMAT, "id": node_id, "anchor": anchor and (*ids, *anchor[3:])}
 
 
 def load_place(model: Model, state: State) -> Place:
     if "format" not in state:  # beside format 1, a node was stored as its attributes
-        return Place(model, state["_node"], state["_anchor"])
-    _format(state)
-    anchor = state["anchor"] and Anchor(int(model.nodes(state["anchor"][0])[0]), state["anchor"][1])
+        node, anchor = state["_node"], state["_anchor"]
+        return Place(model, node, anchor and Anchor(anchor.leaf, node, node))
+    anchor = state["anchor"]
+    if _format(state) == 2 and anchor:  # it had no range of nodes
+        anchor = anchor[0], state["id"], state["id"]
+    anchor = anchor and Anchor(*model.nodes(anchor[:3]).tolist(), *anchor[3:])
     return Place(model, int(model.nodes(state["id"])[0]), anchor)
 
 

@@ -44,7 +44,7 @@ def plot_tree(
 
     found = found or label_rows(model, default(model))
     skeleton = Skeleton(found, axis, min_size)
-    drawn = int((skeleton.chosen >= 0).sum())
+    drawn = len(set(found.owner[skeleton.chosen >= 0].tolist()))
     if kind == "tree":
         drawn = draw_dendrogram(ax := style.prepare(ax), skeleton)
     elif kind == "volume":
@@ -55,8 +55,8 @@ def plot_tree(
         draw_barycenters(ax := style.prepare(ax), skeleton, model.barycenters(place))
         ax.set_xlabel(f"barycenter of {title(model.table.shown[place][0].name)}", **style.PLAIN)
     draw_ruler(ax, skeleton.ruler, found.selection.cut)
-    if drawn < len(found.nodes):
-        style.note(ax, f"{drawn:,} of {len(found.nodes):,} clusters drawn")
+    if drawn < found.n_clusters:
+        style.note(ax, f"{drawn:,} of {found.n_clusters:,} clusters drawn")
     if legend:
         style.add_legend(ax, style.cluster_entries(found))
     return ax

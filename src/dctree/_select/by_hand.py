@@ -1,13 +1,56 @@
 """Nodes that someone picked."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from dctree._arrays import Longs
+from dctree._checks import warn
 from dctree._hierarchy.nodes import topmost
+from dctree._model import edits
+from dctree._model.anchors import Place
 from dctree._model.distance_model import need_distances
 from dctree._model.model import Model
-from dctree._model.selection import Rule, Selection
+from dctree._model.replay import untangle
+from dctree._model.selection import Group, Rule, Selection
 from dctree._select.cuts import need_plain_alpha
+
+Places = Sequence[Place | None]  # None is an optional node that was not found
+
+
+def picked(
+    model: Model,
+    clusters: Sequence[tuple[str | None, Places]],
+    within: Places,
+    dropped: Places,
+    rule: Rule,
+    min_size: int | None,
+) -> Selection:
+    """Select named ``clusters`` of one node or several, beside the regions of former ones."""
+    places = [place for _, some in clusters for place in some]
+    found = [place for place in (*places, *dropped) if place]
+    nodes = np.array([place.node for place in found], np.int64)
+    settled = iter(untangle(model, nodes, [place.anchor for place in found]).tolist())
+
+    def take(some: Places) -> list[int]:
+        return [node for place in some if place and (node := next(settled)) >= 0]
+
+    parts, names, groups = [], {}, []
+    for name, some in clusters:
+        parts += (own := take(some))
+        if len(own) > 1:
+            groups.append(Group(name, frozenset(own)))
+        elif own and name is not None:
+            names[own[0]] = name
+    if lost := len(places) - len(parts):
+        warn(
+            f"{lost:,} of {len(places):,} nodes were optional and not found. The data has changed."
+        )
+    selection = by_hand(model, np.array(parts, np.int64), rule, min_size)
+    regions = np.array(take(dropped) + [place.node for place in within if place], np.int64)
+    selection = replace(selection, names=names, groups=tuple(groups))
+    return edits.checked_names(edits.with_regions(model.hierarchy, selection, regions))
 
 
 def by_hand(model: Model, nodes: Longs, rule: Rule, min_size: int | None = None) -> Selection:

@@ -1,6 +1,6 @@
 """Ranks columns by how well they tell one set of rows from another."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,17 +8,24 @@ import pandas as pd
 from dctree._arrays import Floats, Indices, Sizes
 from dctree._runtime.tally import Tally
 from dctree._table.columns import is_labels
-from dctree._table.kinds import Column, holds_coordinates, holds_numbers, kind_of
+from dctree._table.kinds import Column, holds_coordinates, holds_flags, holds_numbers, kind_of
+from dctree._table.words import MOST_TEXTS, is_free_text, telling_words
+
+WORDS = 5  # that describe a text column
+
+Kind = Literal["numeric", "rate", "categorical", "text"]
 
 
 class Contrast(NamedTuple):
     """How one column differs between a cluster and the rows that it is set against."""
 
-    score: float  # the largest gap between the two sets' shares below a value or in a category
-    kind: str
-    cluster: Any  # the median, or the share of ``category``
+    score: float  # the largest gap between the two sets' shares: see ``contrast``
+    kind: Kind
+    cluster: Any  # the median, the rate, or the share of ``category`` or of its first word
     other: Any
     category: Any = None
+    missing: float = 0  # of the cluster's rows
+    other_missing: float = 0
 
 
 class Side(NamedTuple):
@@ -26,19 +33,44 @@ class Side(NamedTuple):
 
     cells: Column
     weights: Sizes | None
+    total: float  # of the rows, those with no value included
 
     @staticmethod
     def of(column: Column, positions: Indices, weights: Sizes | None) -> "Side":
-        cells = column.iloc[positions]
+        cells = pd.Series(column.array.take(positions), dtype=column.dtype, copy=False)
         present = cells.notna().to_numpy()
         if isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.kind == "M":  # may be plain dates
             cells = pd.Series(pd.to_datetime(cells.to_numpy()))
-        return Side(cells[present], None if weights is None else weights[positions][present])
+        cells = cells if present.all() else cells[present]
+        if weights is None:
+            return Side(cells, None, len(positions))
+        return Side(cells, weights[positions][present], weights[positions].sum())
+
+    @property
+    def missing(self) -> float:
+        return self.total - (len(self.cells) if self.weights is None else self.weights.sum())
 
     def numbers(self) -> Floats:
         """Return ordered cells as numbers."""
         is_time = self.cells.dtype.kind in "mM"
         return np.asarray(self.cells.astype(np.int64) if is_time else self.cells, np.float64)
+
+    def tally(self) -> Tally:
+        return Tally.of(self.numbers(), self.weights)
+
+    def median(self, tally: Tally) -> Any:
+        if self.cells.dtype.kind not in "mM":
+            return tally.middle().mean()
+        return self.cells.iloc[(self.numbers() == tally.middle()[:, None]).argmax(axis=1)].median()
+
+    def rate(self) -> float:
+        return float(np.average(self.numbers(), weights=self.weights))
+
+    def shares(self) -> Column:
+        """Return the share of the rows that has each value."""
+        codes, values = pd.factorize(as_categories(self.cells))
+        index = pd.Index(values.tolist(), dtype=object, tupleize_cols=False)
+        return pd.Series(np.bincount(codes, self.weights) / self.total, index)
 
 
 def explain(
@@ -47,7 +79,7 @@ def explain(
     """Return a row for each column of ``frame``, the most telling first."""
     columns = explaining(frame)
     ranked = pd.DataFrame(
-        [contrast(column, inside, outside, weights) for column in columns],
+        [contrast(it, treatment(it), inside, outside, weights) for it in columns],
         pd.Index([column.name for column in columns], name="column", tupleize_cols=False),
         list(Contrast._fields),
     )
@@ -56,58 +88,90 @@ def explain(
 
 def explaining(frame: pd.DataFrame) -> list[Column]:
     """Return the columns that may explain a cluster: all but our labels, and embeddings."""
-    return [
-        column
-        for name, column in frame.items()
-        if not is_labels(name) and not (kind_of(column) == "vector" and holds_coordinates(column))
-    ]
+    return [it for name, it in frame.items() if not is_labels(name) and not is_embedding(it)]
 
 
-def is_ordered(column: Column) -> bool:
-    """Tell whether ``column`` has a median, as numbers and times do."""
-    return column.dtype.kind in "mM" or holds_numbers(column)
+def is_embedding(column: Column) -> bool:
+    return kind_of(column) == "vector" and holds_coordinates(column)
 
 
-def contrast(column: Column, inside: Indices, outside: Indices, weights: Sizes | None) -> Contrast:
-    """Compare the values at the positions ``inside`` with those ``outside``, skipping gaps."""
-    ordered = is_ordered(column)
-    ours, theirs = (Side.of(column, it, weights) for it in (inside, outside))
+def treatment(column: Column) -> Kind:
+    """Return how ``column`` is described: by a median, a rate, a category or words."""
+    if holds_flags(column):
+        return "rate"
+    if column.dtype.kind in "mM" or holds_numbers(column):
+        return "numeric"
+    return "text" if is_free_text(column) else "categorical"
+
+
+def as_categories(cells: Column) -> Column:
+    """Return cells that can be counted. Objects may be lists, or of types that do not sort."""
+    is_plain = cells.dtype != object and all(map(pd.api.types.is_scalar, cells.iloc[:1]))
+    if is_plain or pd.api.types.infer_dtype(cells) == "string":
+        return cells
+    return pd.Series(list(map(str, cells.tolist())), dtype=object).where(cells.notna().to_numpy())
+
+
+def contrast(
+    column: Column, kind: Kind, inside: Indices, outside: Indices, weights: Sizes | None
+) -> Contrast:
+    """Compare the values at the positions ``inside`` with those ``outside``.
+
+    The score is the largest gap in the share of the rows that lie below or above some value, have
+    some category or word, or have no value. So a column counts only as far as it is filled in.
+    """
+    if kind == "text":
+        return _by_words(column, inside, outside, weights)
+    ours, theirs = sides = [Side.of(column, it, weights) for it in (inside, outside)]
     if not len(ours.cells) or not len(theirs.cells):
-        return Contrast(0.0, "numeric" if ordered else "categorical", np.nan, np.nan)
-    return _by_order(ours, theirs) if ordered else _by_category(ours, theirs)
+        found = Contrast(0.0, kind, np.nan, np.nan)
+    elif kind == "categorical":
+        found = _by_category(ours, theirs)
+    else:
+        found = _by_order(kind, sides)
+    return _with_missing(found, ours, theirs)
 
 
-def _by_order(*sides: Side) -> Contrast:
-    """The Kolmogorov-Smirnov statistic."""
-    tallies = [Tally.of(side.numbers(), side.weights) for side in sides]
-    few, many = sorted(tallies, key=lambda tally: len(tally.values))
-    steps = np.append(0, few.upto) / few.total
+def _with_missing(found: Contrast, ours: Side, theirs: Side) -> Contrast:
+    gap = ours.total and theirs.total and ours.missing / ours.total - theirs.missing / theirs.total
+    score = max(found.score, abs(gap))
+    return found._replace(score=score, missing=ours.missing, other_missing=theirs.missing)
+
+
+def _by_order(kind: Kind, sides: list[Side]) -> Contrast:
+    """The Kolmogorov-Smirnov statistic, where no value is missing."""
+    tallies = [side.tally() for side in sides]
+    present = [tally.total / side.total for tally, side in zip(tallies, sides, strict=True)]
+    first, second = np.argsort([len(tally.values) for tally in tallies], kind="stable")
+    few, many = tallies[first], tallies[second]
+    steps = np.append(0, few.upto) / sides[first].total
     below, upto = many.share(np.nextafter(few.values, -np.inf)), many.share(few.values)
-    score = max((steps[1:] - upto).max(), (below - steps[:-1]).max(), 0.0)
-    return Contrast(score, "numeric", *map(_median, sides, tallies))
-
-
-def _median(side: Side, tally: Tally) -> Any:
-    if side.cells.dtype.kind not in "mM":
-        return tally.middle().mean()
-    return side.cells.iloc[(side.numbers() == tally.middle()[:, None]).argmax(axis=1)].median()
+    gaps = np.r_[steps[1:] - upto * present[second], steps[:-1] - below * present[second]]
+    score = max(np.abs(gaps).max(), np.abs(present[first] - present[second] - gaps).max())
+    typical = map(Side.rate, sides) if kind == "rate" else map(Side.median, sides, tallies)
+    return Contrast(score, kind, *typical)
 
 
 def _by_category(ours: Side, theirs: Side) -> Contrast:
     """The largest gap in one category's share, which stays near zero for ids."""
-    shares = _shares(ours).align(_shares(theirs), fill_value=0.0)
-    gap = shares[0] - shares[1]
-    telling = min(gap.index[gap == gap.max()], key=str)
-    ours_share, their_share = (float(share.loc[telling]) for share in shares)
-    return Contrast(float(gap.abs().max()), "categorical", ours_share, their_share, telling)
+    shares = pd.concat([ours.shares(), theirs.shares()], axis=1, sort=False).fillna(0.0)
+    gap = (shares[0] - shares[1]).to_numpy()
+    best = np.flatnonzero(gap == gap.max())
+    at = best[min(range(len(best)), key=list(map(str, shares.index[best])).__getitem__)]
+    inside, outside = shares.iloc[at]
+    return Contrast(float(np.abs(gap).max()), "categorical", inside, outside, shares.index[at])
 
 
-def _shares(side: Side) -> Column:
-    cells = side.cells
-    # Objects may be lists, or of types that do not sort together.
-    if cells.dtype == object or not pd.api.types.is_scalar(cells.iloc[0]):
-        cells = pd.Series(list(map(str, cells.tolist())))
-    if side.weights is None:
-        return cells.value_counts(normalize=True)
-    sums = pd.Series(side.weights).groupby(pd.Index(cells), observed=False).sum()
-    return sums / float(sums.sum())
+def _by_words(column: Column, inside: Indices, outside: Indices, weights: Sizes | None) -> Contrast:
+    """Go by an even sample of the texts, if they are many."""
+    steps = [2 * len(it) // MOST_TEXTS + 1 for it in (inside, outside)]
+    few = np.r_[inside[:: steps[0]], outside[:: steps[1]]]
+    group = (np.arange(len(few)) >= len(inside[:: steps[0]])).astype(int)
+    stands_for = np.take(steps, group) * (1.0 if weights is None else weights[few])
+    words = telling_words(column.take(few), group, stands_for, WORDS)
+    found = Contrast(0.0, "text", np.nan, np.nan)
+    if len(words := words[words["group"] == 0]):
+        score, first = (words["inside"] - words["outside"]).max(), words.iloc[0]
+        found = Contrast(score, "text", first["inside"], first["outside"], ", ".join(words["word"]))
+    flags = pd.Series(np.where(column.isna(), np.nan, 0))
+    return _with_missing(found, *(Side.of(flags, it, weights) for it in (inside, outside)))

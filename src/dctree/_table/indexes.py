@@ -8,8 +8,11 @@ import pandas as pd
 
 
 def pack(index: "pd.Index[Any]") -> dict[str, Any]:
-    """Return ``index`` as builtins and NumPy arrays."""
-    if isinstance(index, pd.MultiIndex):  # by value, as its levels may list rows that were dropped
+    """Return ``index`` as builtins and NumPy arrays, with no trace of rows that were dropped.
+
+    Levels and categories would list those.
+    """
+    if isinstance(index, pd.MultiIndex):
         return {"levels": [pack(index.get_level_values(at)) for at in range(index.nlevels)]}
     return {"name": index.name, **_contents(index)}
 
@@ -26,6 +29,7 @@ def _contents(index: "pd.Index[Any]") -> dict[str, Any]:
     if isinstance(index, pd.RangeIndex):
         return {"range": (index.start, index.stop, index.step)}
     if isinstance(index, pd.CategoricalIndex):
+        index = index.remove_unused_categories()
         codes = np.array(index.codes)
         return {"codes": codes, "categories": pack(index.categories), "ordered": kind.ordered}
     if isinstance(index, pd.IntervalIndex):

@@ -49,6 +49,14 @@ def holds_numbers(column: Column) -> bool:
     return not isinstance(column.dtype, pd.StringDtype) and kind_of(column) == "number"
 
 
+def holds_flags(column: Column) -> bool:
+    """Tell whether ``column`` is of booleans, or of zeros and ones."""
+    if not holds_numbers(column):
+        return not isinstance(column.dtype, pd.StringDtype) and kind_of(column) == "boolean"
+    values = column.to_numpy(np.float64, na_value=np.nan)
+    return all(((it == 0) | (it == 1) | np.isnan(it)).all() for it in (values[:9], values))
+
+
 def holds_coordinates(column: Column) -> bool:
     """Tell whether ``column`` has vectors of numbers, all of one length, as embeddings are."""
     lengths = set(map(len, column.dropna().to_numpy(object))) if begin_with_numbers(column) else {0}

@@ -109,7 +109,13 @@ def _source(frame: pd.DataFrame, options: Options, metric: Metric) -> Source:
     )
     others = frame.iloc[:, rest].copy() if rest else None
     return replace(
-        source, fields=fields, values=values, choice=choice, others=others, places=places
+        source,
+        fields=fields,
+        values=values,
+        choice=choice,
+        others=others,
+        places=places,
+        types=tuple(used.dtypes),
     )
 
 

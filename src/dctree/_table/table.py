@@ -1,6 +1,7 @@
 """A tree's own snapshot of its input."""
 
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -19,6 +20,8 @@ from dctree._table.fields import Category, Field, Time, Vector, is_number
 from dctree._table.frames import as_rows, as_values
 from dctree._table.scales import Scale, Way
 from dctree._table.units import units_differ
+
+_ALL = slice(None)
 
 
 class Choice(NamedTuple):
@@ -43,6 +46,7 @@ class Source:
     choice: Choice = field(default_factory=Choice)
     others: pd.DataFrame | None = None  # the columns that are not used
     places: list[int] | None = None  # where the used ones stood among all
+    types: tuple[Any, ...] = ()  # and how they were stored
 
     def parts(self) -> Iterator[tuple[Field, Floats]]:
         """Yield each field with its values."""
@@ -55,6 +59,7 @@ class NewRows(NamedTuple):
     """New rows, in the terms of a table."""
 
     labels: "pd.Index[Any]"
+    values: Floats
     kept: Mask
     points: Floats  # of the kept rows alone
 
@@ -116,6 +121,13 @@ class Table:
         has_categories = any(isinstance(it, Category) for it in self.fields)
         return None if has_categories else self.metric.log_volumes(self.points.shape[1])
 
+    @cached_property
+    def unit(self) -> float:
+        """One unit of distance in the columns' own, on average. It undoes a scale fitted anew."""
+        fitted = (it.spread for it in self.scaling.steps if not it.categories)
+        spreads = [spread for spread in fitted if spread < np.inf and self.metric.adds_columns]
+        return float(np.exp(np.log(spreads).mean())) if spreads else 1.0
+
     def owners(self) -> list[Hashable]:
         """Return the column that each coordinate of the points comes from."""
         plain = [
@@ -140,15 +152,29 @@ class Table:
         """The shown columns and then the unused ones, on a plain range index."""
         return self._with_others(self.shown)
 
-    def original(self) -> pd.DataFrame:
-        """Return the frame that was read, or after unpickling its used columns."""
-        frame, places = self._with_others(list(self.source.parts())), self.source.places
+    def original(self, rows: Indices | slice = _ALL) -> pd.DataFrame:
+        """Return ``rows`` of the frame that was read, or after unpickling of its used columns."""
+        frame, places = self._with_others(list(self.source.parts()), rows), self.source.places
         if places is not None:
             rest = sorted(set(range(frame.shape[1])) - set(places))
             frame = frame.iloc[:, np.argsort(places + rest)]
-        return frame.set_axis(self.index)
+        return frame.set_axis(self.index[rows])
+
+    def as_given(self, rows: Indices) -> pd.DataFrame:
+        """Return a few ``rows`` as ``original`` does, but in the types that the columns had."""
+        frame, source = self.original(rows), self.source
+        for at, stored in zip(source.places or (), source.types, strict=False):
+            with suppress(TypeError, ValueError):
+                frame.isetitem(at, frame.iloc[:, at].astype(stored).array)
+        return frame
 
     def match(self, data: Any) -> NewRows:
+        """Read new rows, and warn of those that are left out."""
+        rows = self.read(data)
+        self.report(rows.values, rows.kept)
+        return rows
+
+    def read(self, data: Any) -> NewRows:
         """Match new rows to the columns by name, or by position where they have no names."""
         frame, by_name = as_rows(data, self.fields)
         if not by_name and len(frame) and self.source.choice.are_reordered:
@@ -160,19 +186,22 @@ class Table:
         values = as_values(used, self.fields)
         points = self.scaling.apply(values)
         kept = self.metric.usable(points, _finite_rows(values), self.columns)
-        self.report(values, kept)
         # Scaling may take a distant row past the largest float.
-        return NewRows(frame.index, kept, np.nan_to_num(_subset(points, kept), copy=False))
+        points = _subset(points, kept)
+        points = points if np.isfinite(points).all() else np.nan_to_num(points)
+        return NewRows(frame.index, values, kept, points)
 
-    def beside(self, facts: pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:
-        """Return ``facts`` and then a value for each shown column, with no clash of names."""
-        taken = {*facts.columns, *self.columns}
+    def beside(
+        self, facts: pd.DataFrame, values: pd.DataFrame, names: list[Hashable] | None = None
+    ) -> pd.DataFrame:
+        """Return ``facts`` and then some columns, by default the shown, with no clash of names."""
+        names = [it.name for it, _ in self.shown] if names is None else names
+        taken, clashing = {*facts.columns, *self.columns, *names}, set(facts.columns)
 
         def free(name: Hashable) -> Hashable:
             return free(f"{name}_column") if name in taken else name
 
-        clashing = set(facts.columns)
-        names = [free(it.name) if it.name in clashing else it.name for it, _ in self.shown]
+        names = [free(name) if name in clashing else name for name in names]
         header = pd.Index([*facts.columns, *names], tupleize_cols=False)
         return pd.concat([facts, values], axis=1, ignore_index=True).set_axis(header, axis=1)
 
@@ -205,16 +234,18 @@ class Table:
             return dict.fromkeys((it.name for it in scalable), "standard")
         return "standard" if not self.is_plain or units_differ(rows, weights) else None
 
-    def _with_others(self, parts: list[tuple[Field, Floats]]) -> pd.DataFrame:
+    def _with_others(
+        self, parts: list[tuple[Field, Floats]], rows: Indices | slice = _ALL
+    ) -> pd.DataFrame:
         if parts and self.is_plain:
-            used = pd.DataFrame(self.values, copy=False)
+            used = pd.DataFrame(self.values[rows], copy=False)
         else:
-            cells = {at: one.cells(values) for at, (one, values) in enumerate(parts)}
-            used = pd.DataFrame(cells, pd.RangeIndex(len(self.index)))
+            cells = {at: one.cells(values[rows]) for at, (one, values) in enumerate(parts)}
+            used = pd.DataFrame(cells, pd.RangeIndex(len(self.index[rows])))
         used.columns = pd.Index([one.name for one, _ in parts], dtype=object, tupleize_cols=False)
         if self.source.others is None:
             return used
-        others = self.source.others.reset_index(drop=True)
+        others = self.source.others.iloc[rows].reset_index(drop=True)
         return pd.concat([used, others.set_axis(others.columns.to_flat_index(), axis=1)], axis=1)
 
     def _names(self, marked: Any) -> str:

@@ -20,7 +20,7 @@ class Tip(NamedTuple):
 
     x: float
     height: float
-    size: float  # the rows of its branch or, as in the legend, of its cluster
+    size: float  # the rows of its branch or, as in the legend, that go with its node
     is_selected: bool
 
 
@@ -55,14 +55,15 @@ def dendrogram(skeleton: Skeleton, most_clusters: int) -> Dendrogram:
         centers, widths = np.full(len(rows), x), thickness * np.sqrt(rows)
         shapes.append(Shape(inner, skeleton.birth[first], np.r_[above, below], centers, widths))
     sizes = branches.size
-    sizes[chosen] = skeleton.found.sizes[is_drawn]
+    sizes[chosen] = skeleton.found.node_sizes[is_drawn]
     tips = [
         Tip(it.centers[-1], it.heights[-1], sizes[it.branch], skeleton.owner[it.branch] >= 0)
         for it, is_tip in zip(shapes, layout.is_tip, strict=True)
         if is_tip
     ]
     forks = skeleton.forks(layout.branch[1:], layout.x[1:], layout.x[layout.above[1:]])
-    return Dendrogram(skeleton.solids(shapes), forks, tips, int(shown[chosen].sum()))
+    drawn = np.unique(skeleton.found.owner[is_drawn][shown[chosen]])
+    return Dendrogram(skeleton.solids(shapes), forks, tips, len(drawn))
 
 
 def _shown(branches: Branches, wanted: Longs, ruler: Ruler) -> Mask:

@@ -18,6 +18,6 @@ def legend(found: Labelling, most: int, longest: int) -> list[Entry]:
     for name, size, colour in zip(found.names[:most], found.sizes, found.colours, strict=False):
         shown = name if len(name) <= longest else name[: longest - 1] + "…"
         entries.append(Entry(f"{shown} ({amount(size)})", PALETTE[colour]))
-    if more := len(found.nodes) - len(entries):
+    if more := found.n_clusters - len(entries):
         entries.append(Entry(f"and {more:,} more", "none"))
     return entries

@@ -1,10 +1,16 @@
-"""Which rows the scatter of a large table draws."""
+"""Samples of a large table: for the scatter, and for describing its clusters."""
+
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from dctree._arrays import Floats, Indices, Longs
 from dctree._hierarchy.condense import tips
+from dctree._model.labelling import Labelling
 from dctree._model.model import Model
+from dctree._table.kinds import Column
+from dctree._table.words import MOST_TEXTS, telling_words
 
 MAX_POINTS = 250_000
 _POINTS_PER_CLUSTER = 200  # a small cluster keeps up to this many in a sample
@@ -22,6 +28,30 @@ def sample(model: Model, clusters: Indices) -> Longs:
     wanted = np.maximum(_favour(model, clusters), _favour(model, branches.top[tips(branches)]))
     chance = wanted + (1 - wanted) * (MAX_POINTS - wanted.sum()) / (n - wanted.sum())
     return np.flatnonzero(np.diff(np.floor(np.cumsum(chance) + 0.5), prepend=0))
+
+
+class Census(NamedTuple):
+    """Rows that stand for each cluster, and then for the noise: all of them, or an even spread."""
+
+    position: Longs
+    group: Longs  # the label, or for noise the number of clusters
+    weight: Floats  # that each stands for
+
+    def words(self, column: Column, most: int) -> pd.DataFrame:
+        """Return by group its telling ``words`` as one text, and the ``score`` of the best."""
+        words = telling_words(column.take(self.position), self.group, self.weight, most)
+        by_group = words.assign(score=words["inside"] - words["outside"]).groupby("group")
+        return by_group.agg(words=("word", ", ".join), score=("score", "max"))
+
+
+def census(found: Labelling) -> Census:
+    model, groups = found.model, [*found.members(), np.flatnonzero(found.labels < 0)]
+    most = max(MOST_TEXTS // len(groups), _POINTS_PER_CLUSTER)
+    steps = np.array([1 if len(model.rows) <= MOST_TEXTS else len(it) // most + 1 for it in groups])
+    picks = [slots[::step] for slots, step in zip(groups, steps, strict=True)]
+    slots, group = np.concatenate(picks), np.repeat(np.arange(len(groups)), list(map(len, picks)))
+    weight = steps[group] * (1.0 if model.weights is None else model.weights[slots].astype(float))
+    return Census(model.rows.position[slots].astype(np.int64), group, weight)
 
 
 def _favour(model: Model, nodes: Indices) -> Floats:

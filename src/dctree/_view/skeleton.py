@@ -44,10 +44,10 @@ class Skeleton:
         self.branches, hierarchy, nodes = branches, self.hierarchy, found.nodes
         self.birth, self.death = lifespans(hierarchy, branches)
         self.ruler = Ruler(axis, self.death.min(), hierarchy.height[0])
-        self.chosen = branches.holding(nodes)  # each cluster's branch, or -1
+        self.chosen = branches.holding(nodes)  # each node's branch, or -1
         by_leaf = paint(hierarchy.start[nodes], hierarchy.span[nodes], hierarchy.span[0])
         owner = by_leaf[hierarchy.start[branches.bottom]]
-        # The cluster that the end of each branch lies in, or -1.
+        # The selected node that the end of each branch lies in, or -1.
         self.owner = np.where(np.append(nodes, 0)[owner] <= branches.bottom, owner, -1)
         cut = found.selection.cut
         self._begins = np.minimum(births(hierarchy, nodes), np.inf if cut is None else cut)
@@ -63,7 +63,7 @@ class Skeleton:
     def colour(self, branch: int, otherwise: str) -> str:
         """Return the colour in which a branch ends."""
         owner = self.owner[branch]
-        return otherwise if owner < 0 else PALETTE[self.found.colours[owner]]
+        return otherwise if owner < 0 else PALETTE[self.found.colours[self.found.owner[owner]]]
 
     def sides(self, shapes: Iterable[Shape]) -> list[tuple[Path, Path]]:
         """Return the left and right of each stretch of one colour, those of the trunk first."""

@@ -1,115 +1,110 @@
-"""What a clustering says about its rows and its clusters, as pandas objects."""
+"""What a clustering says about its clusters: their sizes, levels and typical values."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dctree._arrays import Floats, Indices, Ints, Sizes
-from dctree._checks import choice
-from dctree._hierarchy.nodes import births, overlapping
-from dctree._hierarchy.scores import membership
-from dctree._model.distance_model import need_distances
-from dctree._model.labelling import NOISE, Labelling
-from dctree._model.predict import all_labels
+from dctree._arrays import Floats, Indices
+from dctree._checks import listed
+from dctree._hierarchy.nodes import births
+from dctree._metrics import globe
+from dctree._metrics.spaces import EARTH_RADIUS_KM, HaversineSpace, on_sphere
+from dctree._model.labelling import Labelling
 from dctree._runtime.tally import Tally
-from dctree._table.fields import Category, Field
+from dctree._table.columns import named
+from dctree._table.explain import WORDS, Side, is_embedding, treatment
+from dctree._table.fields import Vector
 from dctree._table.kinds import Column
-from dctree._table.table import label_series
+from dctree._table.table import Table
+from dctree._view.examples import central_rows
+from dctree._view.sample import census
 
-
-def labels(found: Labelling) -> "pd.Series[int]":
-    by_position, has_label = all_labels(found)
-    return label_series(found.model.table.index, has_label, by_position)
-
-
-def names(found: Labelling) -> "pd.Series[Any]":
-    by_position, has_label = all_labels(found)
-    codes = np.where(has_label, by_position % (len(found.nodes) + 1), -1)
-    return _categories(found, codes, [*found.names, NOISE], "cluster")
-
-
-def point_types(found: Labelling) -> "pd.Series[Any]":
-    by_position, has_label = all_labels(found)
-    is_core = np.append(found.core(), False)[found.model.rows.slot]
-    codes = np.where(has_label, np.where(by_position < 0, 2, ~is_core), -1)
-    return _categories(found, codes, ["core", "border", "noise"], "point_type")
-
-
-def probabilities(found: Labelling) -> "pd.Series[float]":
-    model = need_distances(found.model, "probabilities")
-    branches, floor = found.condensed(), model.levels.floor
-    strength = membership(
-        model.hierarchy, model.distances, branches, found.nodes, found.labels, floor
-    )
-    return model.table.series(model.rows.position, strength, "probability")
+_COVERED = 0.95  # of a cluster, by its radius
 
 
 def overview(found: Labelling) -> pd.DataFrame:
     """Return each cluster's name, size and share, and the levels of its birth and end."""
     hierarchy, levels = found.model.hierarchy, found.model.levels
+    birth = pd.Series(births(hierarchy, found.nodes)).groupby(found.owner).max()
+    end = (
+        pd.Series(hierarchy.height[found.condensed().last(found.nodes)]).groupby(found.owner).min()
+    )
     columns = {
         "name": found.names,
         "size": found.sizes,
         "share": found.sizes / hierarchy.mass[0],
-        f"{levels.name}_birth": levels.read(births(hierarchy, found.nodes)),
-        f"{levels.name}_death": levels.read(hierarchy.height[found.condensed().last(found.nodes)]),
+        f"{levels.name}_birth": levels.read(np.asarray(birth, np.float64)),
+        f"{levels.name}_death": levels.read(np.asarray(end, np.float64)),
     }
-    return pd.DataFrame(columns, pd.RangeIndex(len(found.nodes), name="cluster"))
+    return pd.DataFrame(columns, pd.RangeIndex(found.n_clusters, name="cluster"))
 
 
-def summary(found: Labelling) -> pd.DataFrame:
-    """Return the overview, with each cluster's most central row and its medians."""
-    model, table = found.model, found.model.table
-    by_label = model.rows.position[np.argsort(found.labels, kind="stable")]
-    counts = np.bincount(found.labels + 1, minlength=len(found.nodes) + 1)
-    members, weights = np.split(by_label, np.cumsum(counts)[:-1])[1:], table.source.weights
-    weighted = [(rows, None if weights is None else weights[rows]) for rows in members]
-    central = [
-        table.metric.central(model.cloud.space, table.points, *it) if len(it[0]) else -1
-        for it in weighted
-    ]
+def summary(found: Labelling, names: Any) -> pd.DataFrame:
+    """Return the overview, with each cluster's most central row and what is typical of it."""
+    table, members = found.model.table, found.members()
+    places = list(range(len(table.shown))) if names is None else places_of(table, names)
     facts = overview(found)
-    facts["central_row"] = table.index.to_flat_index()[central].where(found.sizes > 0)
-    if table.is_plain and table.shown and weights is None:  # pandas is quicker over many clusters
-        by_position = labels(found).to_numpy(np.int64, na_value=-1)
-        medians = pd.DataFrame(table.values, copy=False).groupby(by_position).median()
-    else:
-        typical = {at: _typical(*it, weighted) for at, it in enumerate(table.shown)}
-        medians = pd.DataFrame(typical)
-    return table.beside(facts, medians.reindex(facts.index))
+    central = table.index.take(central_rows(found, members))
+    facts["central_row"] = central.to_flat_index().where(found.sizes > 0)
+    positions = [found.model.rows.position.take(slots) for slots in members]
+    typical: dict[int, Any] = {}
+    if table.metric.is_geographic:
+        typical[0], typical[1], facts["radius_km"] = centers(table, positions)
+    columns = {at: table.frame.iloc[:, at] for at in places if at not in typical}
+    kinds = {at: treatment(column) for at, column in columns.items()}
+    plain = [at for at in columns if kinds[at] == "numeric" and columns[at].dtype == np.float64]
+    if plain and table.source.weights is None:  # pandas is quicker over many clusters
+        labels = np.append(found.labels, -1)[found.model.rows.slot]
+        medians = table.frame.iloc[:, plain].groupby(labels).median().reindex(facts.index)
+        typical |= zip(plain, medians.to_numpy().T, strict=True)
+    for at, column in columns.items():
+        if kinds[at] == "text":
+            typical[at] = census(found).words(column, WORDS)["words"].reindex(facts.index)
+        elif at not in typical:
+            sides = (Side.of(column, rows, table.source.weights) for rows in positions)
+            typical[at] = [_typical(side, kinds[at]) for side in sides]
+    values = pd.DataFrame({at: typical[place] for at, place in enumerate(places)}, facts.index)
+    return table.beside(facts, values, list(table.frame.columns[places]))
 
 
-def _typical(field: Field, values: Floats, clusters: list[tuple[Ints, Sizes | None]]) -> Column:
-    """Return each cluster's median, or its commonest category."""
-    tallies = (Tally.of(values[rows, 0], weights) for rows, weights in clusters)
-    if isinstance(field, Category):
-        return field.cells(np.c_[[it.values[it.weights.argmax()] for it in tallies]])
-    return field.cells(np.c_[[it.middle().mean() for it in tallies]])
+def places_of(table: Table, names: Any) -> list[int]:
+    """Return the places in the table's frame of the columns that a user names to describe."""
+    asked = {name for name in listed(names) if isinstance(name, str)}
+    if not table.source.types and (absent := asked - {*table.columns}):
+        raise ValueError(f"There is no column {min(absent)!r}. A pickle keeps only the used ones.")
+    vectors: list[object] = [
+        it.name for it in table.fields if isinstance(it, Vector) and it.name in asked
+    ]
+    places = [] if vectors else named(table.frame, names)
+    vectors += [name for name, it in table.frame.iloc[:, places].items() if is_embedding(it)]
+    if vectors:
+        raise ValueError(f"Column {vectors[0]!r} holds vectors, which have no typical value.")
+    return places
 
 
-def sides(found: Labelling, label: int, against: str) -> tuple[Ints, Ints]:
-    """Return the positions of a cluster's rows, and of those that it is set against."""
-    choice("against", against, ("rest", "sibling"))
-    model, inside = found.model, found.labels == label
-    around = ~inside
-    if against == "sibling":
-        node, branches = found.nodes[label], found.condensed()
-        branch = branches.holding(np.array([node]))[0]
-        parent = model.hierarchy.parent[node if branch < 0 else branches.top[branch]]
-        if parent < 0:
-            raise ValueError("This cluster is the trunk and has no sibling. Use against='rest'.")
-        # The clusters on the other side bring the rows that joined them.
-        is_below = (found.nodes > parent) & overlapping(
-            model.hierarchy, found.nodes, np.array([parent])
-        )
-        beside = np.append(is_below, False)[found.labels]
-        beside[model.rows.slots(parent)] = True
-        around &= beside
-    return model.rows.position[inside], model.rows.position[around]
+def centers(table: Table, positions: Sequence[Indices]) -> tuple[Floats, Floats, Floats]:
+    """Return the latitude and longitude of each set of rows on the sphere, and its radius in km."""
+    means, squares = np.zeros((3, len(positions))), np.zeros(len(positions))
+    for at, rows in enumerate(positions):
+        weights = None if table.source.weights is None else table.source.weights[rows]
+        vectors = on_sphere(*table.values[:, :2].take(rows, axis=0).T)
+        mean = np.average(vectors, 0, weights)
+        means[:, at] = mean / np.linalg.norm(mean) if mean.any() else vectors[0]
+        vectors -= means[:, at]
+        chords = Tally.of(np.einsum("ij,ij->i", vectors, vectors), weights)
+        squares[at] = chords.values[chords.upto.searchsorted(_COVERED * chords.total)]
+    latitude, longitude = globe.degrees(means)
+    longitude = globe.east_of(globe.least_longitude(table.values[:, 1]), longitude)
+    return latitude, longitude, HaversineSpace(EARTH_RADIUS_KM).distance(squares)
 
 
-def _categories(found: Labelling, codes: Indices, words: list[str], title: str) -> "pd.Series[Any]":
-    """Return one of ``words`` for each row, from its code."""
-    categories = pd.Categorical.from_codes(codes, pd.Index(words))
-    return pd.Series(categories, found.model.table.index.copy(), name=title)
+def _typical(side: Side, kind: str) -> Any:
+    """Return a median, a rate or the commonest category."""
+    if not len(side.cells):
+        return None if kind == "categorical" else np.nan
+    if kind == "categorical":
+        shares: Column = side.shares()
+        return min(shares.index[shares == shares.max()], key=str)
+    return side.rate() if kind == "rate" else side.median(side.tally())

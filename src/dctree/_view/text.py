@@ -21,7 +21,7 @@ _CHILDREN = 6
 def clustering_text(found: Labelling) -> str:
     """Say where a clustering came from, and list its largest clusters."""
     model = found.model
-    k, n, kept = len(found.nodes), model.rows.n_input, len(found.labels)
+    k, n, kept = found.n_clusters, model.rows.n_input, len(found.labels)
     total = n if model.weights is None else model.hierarchy.mass[0]
     noise = model.hierarchy.mass[0] - found.sizes.sum()
     header = (

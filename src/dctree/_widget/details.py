@@ -9,9 +9,9 @@ from dctree._arrays import Floats
 from dctree._model.labelling import Labelling, label_rows
 from dctree._model.model import Model
 from dctree._model.selection import Selection
-from dctree._table.explain import Side, contrast, explaining, is_ordered
+from dctree._table.explain import Side, contrast, explaining, treatment
+from dctree._view.contrasts import comparable, sides
 from dctree._view.scatter import Scatter, title
-from dctree._view.summary import sides
 
 _ROW_VALUES = 10
 _CONTRASTS = 8
@@ -57,29 +57,30 @@ def contrasts(found: Labelling, node_id: int, against: str) -> list[dict[str, An
     model.table.need_coordinates("Explaining a cluster")
     if node[0] not in found.nodes:
         found = label_rows(model, Selection(node))
-    inside, outside = sides(found, int(np.argmax(found.nodes == node)), against)
+    inside, outside = sides(found, int(found.owner[np.argmax(found.nodes == node)]), against)
     if not len(inside) or not len(outside):
         return []
-    columns, weights = explaining(model.table.frame), model.table.source.weights
+    weights = model.table.source.weights
+    columns = [(it, treatment(it)) for it in explaining(comparable(model.table, inside))]
     if len(columns) > _CONTRASTS:  # a wide table is screened on some of its rows
-        few = [side[:: len(side) // _SCREENING_ROWS + 1] for side in (inside, outside)]
-        columns = sorted(
-            columns, key=lambda column: -contrast(column, few[0], few[1], weights).score
-        )[:_CONTRASTS]
-    scored = [(contrast(column, inside, outside, weights), column) for column in columns]
+        ours, theirs = (side[:: len(side) // _SCREENING_ROWS + 1] for side in (inside, outside))
+        columns.sort(key=lambda it: -contrast(it[0], it[1], ours, theirs, weights).score)
+    scored = [
+        (contrast(it, kind, inside, outside, weights), it) for it, kind in columns[:_CONTRASTS]
+    ]
     rows = []
     for gap, column in sorted(scored, key=lambda pair: -pair[0].score):
         if pd.isna(gap.cluster) or (gap.category is not None and gap.score < _FAINT):
             continue
-        if is_ordered(column):
+        if gap.kind == "numeric":
             drawn = _histogram([Side.of(column, it, weights) for it in (inside, outside)])
             typical = _apart(gap.cluster, gap.other, 4)
         else:
             drawn = {"inside": [gap.cluster], "outside": [gap.other]}
-            drawn["bins"] = [text(gap.category)]
+            drawn["bins"] = ["yes" if gap.kind == "rate" else text(gap.category)]
             typical = f"{gap.cluster:.0%}", f"{gap.other:.0%}"
         drawn |= {"typicalInside": typical[0], "typicalOutside": typical[1]}
-        rows.append(drawn | {"column": title(column.name), "categorical": not is_ordered(column)})
+        rows.append(drawn | {"column": title(column.name), "categorical": gap.kind != "numeric"})
     return rows
 
 

@@ -45,7 +45,7 @@ class Editor:
 
     @property
     def selected(self) -> list[int]:
-        """The id of each cluster's node, by label."""
+        """The id of each cluster's largest node, by label, and then of the others in groups."""
         return list(self.model.ids(self.found.nodes).tolist())
 
     @property
@@ -89,15 +89,18 @@ class Editor:
 
     def replace(self, ids: list[int]) -> None:
         """Select just these nodes, with no cut."""
-        picked = edits.pick(self.found, self._disjoint(ids))
+        nodes, old = self._disjoint(ids), self.found
+        if np.isin(nodes, old.nodes).all():
+            picked = self._released(np.setdiff1d(old.nodes, nodes))
+        else:
+            picked = replace(edits.pick(old, nodes), regions=nodes[:0])
         self._by_hand(replace(picked, rule=picked.rule._replace(height=None, border=False)))
 
     def deselect(self, node_id: int) -> None:
         """Release the clusters at and below a node."""
-        kept = edits.release(self.found, self.model.nodes(node_id))
-        self._by_hand(
-            kept if len(kept.nodes) else replace(kept, rule=Rule(fringe=kept.rule.fringe))
-        )
+        kept = self._released(self._at(node_id))
+        blank = Selection(kept.nodes, Rule(fringe=kept.rule.fringe), colours=kept.colours)
+        self._by_hand(kept if len(kept.nodes) else blank)
 
     def cut(self, height: float | None) -> None:
         """Cut the tree, or with ``None`` keep the clusters and drop the cut."""
@@ -124,16 +127,15 @@ class Editor:
             new = edits.succeed(self.found, method.select(min_size))
         else:
             new = replace(old, min_size=min_size) if self.origin == "hand" else old
-        self._commit(edits.fill(new, old.rule.filled), self.origin, min_size)
+        new = new if new.rule.filled == old.rule.filled else edits.fill(new, old.rule.filled)
+        self._commit(new, self.origin, min_size)
 
     def rename(self, node_id: int, name: str) -> None:
         """Name the cluster at a node, or with an empty name give it back its number."""
-        nodes, old = self.found.nodes, self.found.selection
-        there = nodes[overlapping(self.model.hierarchy, nodes, self.model.nodes(node_id))].tolist()
-        if len(there) != 1:
+        if len(there := self._at(node_id).tolist()) != 1:
             raise ValueError("The cluster to rename is no longer selected.")
-        new = edits.unname(old, there[0]) if name == "" else edits.rename(old, {there[0]: name})
-        self._commit(new, self.origin)
+        names = {there[0]: None if name == "" else edits.as_name(name)}
+        self._commit(edits.rename(self.found.selection, names), self.origin)
 
     def undo(self) -> None:
         """Go back one edit, if there is one."""
@@ -146,6 +148,16 @@ class Editor:
         if self.future:
             self.past.append(self._restore(self.future[-1]))
             self.future.pop()
+
+    def _at(self, node_id: int) -> Longs:
+        """Return the selected nodes above, at and below a node."""
+        nodes = self.found.nodes
+        return nodes[overlapping(self.model.hierarchy, nodes, self.model.nodes(node_id))]
+
+    def _released(self, nodes: Longs) -> Selection:
+        """Drop some nodes. While the noise is being filled, their rows are filled too."""
+        new = edits.drop(self.found, nodes)
+        return replace(new, rule=self.found.selection.rule)
 
     def _disjoint(self, ids: list[int]) -> Longs:
         return by_hand(self.model, self.model.nodes(ids), Rule()).nodes

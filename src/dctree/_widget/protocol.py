@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from dctree._arrays import Floats
 from dctree._hierarchy.cuts import cut
-from dctree._model.code import lists_nodes, selection_code
+from dctree._model.code import MANY_NODES, lists_nodes, selection_code
 from dctree._view.palette import PALETTE
 from dctree._view.scatter import Coordinate, Scatter
 from dctree._view.text import options
@@ -19,7 +19,6 @@ from dctree._widget.scene import Scene
 Message = dict[str, Any]
 
 _NAMED_COLUMNS = 4
-_MOST_ANCHORS = 2000  # beyond this, writing the code after every click would be felt
 
 
 def pack(values: ArrayLike, dtype: str) -> Message:
@@ -89,7 +88,7 @@ def selection(editor: Editor, scene: Scene, scatter: Scatter) -> Message:
     """Return the clustering."""
     model, found, places = editor.model, editor.found, scene.places()
     nodes = found.nodes
-    has_joiners = (found.sizes != model.hierarchy.mass[nodes]).any()
+    has_joiners = (found.sizes != model.hierarchy.mass[found.leads]).any()
     joined = found.labels[scatter.slots] + 1 if has_joiners else np.empty(0)
     names = enumerate(found.names)
     return {
@@ -97,7 +96,8 @@ def selection(editor: Editor, scene: Scene, scatter: Scatter) -> Message:
         "start": pack(model.rows.start[nodes], "u4"),
         "span": pack(model.rows.count[nodes], "u4"),
         "size": _sizes(editor, model.hierarchy.mass[nodes]),
-        "count": _sizes(editor, found.sizes),
+        "count": _sizes(editor, found.node_sizes),
+        "owners": found.owner[found.n_clusters :].tolist(),
         "birth": pack(np.where(places.small, _rough(places.birth), places.birth), "f8"),
         "branch": pack(places.branch, "u2"),
         "small": pack(places.small, "u1"),
@@ -160,9 +160,10 @@ def _note(editor: Editor, scene: Scene) -> str:
 
 
 def _code(editor: Editor) -> str:
-    if lists_nodes(editor.found.selection) and len(editor.found.nodes) > _MOST_ANCHORS:
+    chosen = editor.found.selection
+    if lists_nodes(chosen) and len(chosen.nodes) + len(chosen.regions) > MANY_NODES:
         return "# Too many clusters to list here. widget.clustering.to_code() lists them."
     try:
-        return selection_code(editor.model, editor.found.selection)
+        return selection_code(editor.model, chosen)
     except ValueError as error:
         return f"# {error}"

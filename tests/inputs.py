@@ -18,6 +18,13 @@ def shared_table(name):
     return pd.read_csv(path)
 
 
+def earthquakes(start="1900", end="2100"):
+    """The places of the earthquakes from one date up to another."""
+    table = shared_table("earthquakes")
+    when = pd.to_datetime(table["Date"], format="mixed", utc=True)
+    return table.loc[(start <= when) & (when < end), ["Latitude", "Longitude"]]
+
+
 def col(*values):
     return np.array(values, float).reshape(-1, 1)
 

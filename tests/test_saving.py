@@ -7,6 +7,7 @@ from pathlib import Path
 import joblib
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import oracle
@@ -130,6 +131,41 @@ def test_format_1_gives_the_results_that_were_saved_with_it(name):
         if case["predicted"] is not None:
             np.testing.assert_array_equal(found.predict(SAVED["new"]).fillna(-2), case["predicted"])
         assert eval(found.to_code(), {"tree": found.tree}).names.equals(found.names)
+
+
+@pytest.mark.parametrize("number", [2, 3])
+def test_later_formats_give_the_results_that_were_saved_with_them(number):
+    """Format 2 added weights and kinds of column, and format 3 groups, splits and drops."""
+    saved = pickle.loads((FORMAT_1.parent / f"format-{number}.pickle").read_bytes())
+    for case in saved["cases"].values():
+        for found in case["clustering"], pickle.loads(pickle.dumps(case["clustering"])):
+            assert found.names.tolist() == case["names"]
+            assert found.predict(saved["new"]).tolist() == case["predicted"]
+    default = saved["cases"]["default"]["clustering"]
+    assert default.tree.select({"west": saved["node"]}).names[:20].tolist() == ["west"] * 20
+    if number == 3:
+        assert set(saved["cases"]["grouped"]["clustering"].ungroup().names) == set("abc")
+
+
+@pytest.mark.parametrize("index", ["id", ["id", "site"], "span"])
+@pytest.mark.parametrize("stored", ["category", "dictionary"])
+def test_no_export_names_a_row_that_was_filtered_out(index, stored, tmp_path):
+    ids = pd.Categorical(["kept"] * 40 + ["secret"])
+    if stored == "dictionary":
+        ids = pd.arrays.ArrowExtensionArray(pa.array(ids))
+    span = pd.cut([0] * 40 + [7654321], [-1, 1, 7654321])
+    frame = pd.DataFrame(blobs([(0, 0)], 41)).assign(id=ids, site="a", span=span, kind=ids, pay=1.5)
+    tree = frame.set_index(index)[:40].dc.tree(columns=[0, 1, "kind"])
+    found = tree.hdbscan(n_clusters=2)
+    tree.widget.to_html(tmp_path / "page.html")
+    page, state = (tmp_path / "page.html").read_text("utf-8"), str(tree.widget.get_state())
+    shown = found.explain(0).to_json() + found.summary().to_json()
+    for trace in "secret", "7654321":
+        assert trace not in page + state + shown
+    assert '"pay"' not in page
+    saved = pickle.dumps(found)
+    assert b"secret" not in saved
+    assert np.int64(7654321).tobytes() not in saved
 
 
 def test_nodes_of_format_1_and_of_today():

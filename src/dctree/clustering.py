@@ -359,7 +359,7 @@ class Clustering(Public[Labelling]):
         >>> from dctree import DCTree
         >>> found = DCTree([*range(20), *range(25, 45)], min_points=2).dbscan(1)
         >>> found.membership([5, 22, 900]).round(1).to_numpy().tolist()
-        [[1.0, 0.0], [0.3, 0.2], [0.0, 0.0]]
+        [[0.9, 0.0], [0.1, 0.1], [0.0, 0.0]]
         """
         new = None if rows is None else self._new(rows, "membership of new rows")
         return series.membership(self._inner, new)

@@ -128,7 +128,7 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         """Return ``Clustering.membership`` as an array: of new rows, or else of the fitted ones."""
         check_is_fitted(self)
         rows = None if X is None else self._frame(X, reset=False)
-        return np.nan_to_num(self.clustering_.membership(rows).to_numpy())
+        return np.array(self.clustering_.membership(rows).fillna(0.0), np.float64)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -10,7 +10,7 @@ from dctree._engine import lists, paths
 from dctree._engine.index import RANK_BITS, Edges, Index, Nearest, Neighbors, settle
 from dctree._engine.order import distinct
 from dctree._engine.scan import Scan
-from dctree._engine.sets import to_sets
+from dctree._engine.sets import FOLDS, to_sets
 from dctree._engine.space import Space
 from dctree._runtime.workers import SERIAL, Workers
 
@@ -220,9 +220,10 @@ class Cloud:
         return self._points.take(point, axis=0)
 
     def to_sets(self, queries: Floats, sets: list[Ints], workers: Workers) -> Floats:
-        """Return the least reduced distance (sets, queries) from coordinates to sets of ranks."""
-        bounds = np.cumsum([0, *map(len, sets)])
-        return to_sets(self.space, queries, self.own_points(np.concatenate(sets)), bounds, workers)
+        """Return the reduced distance (sets, queries) from coordinates to the near side of sets."""
+        folds = [it[fold % len(it) :: FOLDS] for it in sets for fold in range(FOLDS)]
+        bounds = np.cumsum([0, *map(len, folds)])
+        return to_sets(self.space, queries, self.own_points(np.concatenate(folds)), bounds, workers)
 
     def _nearest(self, queries: Floats, among: Mask, workers: Workers) -> Ints:
         index = self._indexed(workers)

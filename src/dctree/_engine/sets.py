@@ -9,6 +9,7 @@ from dctree._engine.space import Norm, Space
 from dctree._runtime.jit import is_disabled, kernel
 from dctree._runtime.workers import Workers
 
+FOLDS = 4  # so that one stray point does not decide a distance
 _BLOCK = 256  # rows at a time, whose sums stay in the nearest cache
 _COMPILED_FROM = 2**27  # differences, which take as long as it does to load a kernel
 _SQUARES, _LARGEST = int(Norm.sqeuclidean), int(Norm.chebyshev)
@@ -17,14 +18,18 @@ _SQUARES, _LARGEST = int(Norm.sqeuclidean), int(Norm.chebyshev)
 def to_sets(
     space: Space, queries: Floats, points: Floats, bounds: Longs, workers: Workers
 ) -> Floats:
-    """Return the least reduced distance (sets, queries). Set s is ``bounds[s]`` up to the next."""
-    found, norm = np.empty((len(bounds) - 1, len(queries))), space.norm
+    """Return reduced distances (sets, queries): the mean of the least to each fold of a set.
+
+    Fold f is the points from ``bounds[f]`` up to the next, and a set is ``FOLDS`` of them in a row.
+    """
+    found, norm = np.zeros((len(bounds) // FOLDS, len(queries))), space.norm
     is_long = len(queries) * points.size >= _COMPILED_FROM and not is_disabled()
 
     def some(at: slice) -> None:
         if norm is None or not is_long:
             pairs = space.pairwise(queries[at], points)
-            found[:, at] = np.minimum.reduceat(pairs, bounds[:-1], axis=1).T
+            least = np.minimum.reduceat(pairs, bounds[:-1], axis=1).T
+            found[:, at] = sum(least[fold::FOLDS] / FOLDS for fold in range(FOLDS))
             return
         for first in range(at.start, at.stop, _BLOCK):
             columns = queries[first : min(first + _BLOCK, at.stop)].T.copy()
@@ -63,4 +68,4 @@ def _least(
             for row in range(rows):
                 least[row], total[row] = min(least[row], total[row]), 0.0
         for row in range(rows):
-            found[which, first + row] = least[row]
+            found[which // FOLDS, first + row] += least[row] / FOLDS

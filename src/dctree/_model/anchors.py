@@ -9,7 +9,7 @@ import numpy as np
 
 from dctree._arrays import Floats, Longs
 from dctree._checks import amount, warn
-from dctree._hierarchy.nodes import ancestors
+from dctree._hierarchy.nodes import ancestors, births
 from dctree._model.model import Model
 from dctree._model.typical import typical
 
@@ -147,7 +147,11 @@ def _by_radius(model: Model, leaf: int, point: Floats, share: float, radius: flo
     wider, most = np.log(ratio), math.log(_FACTOR)
     is_other = (np.abs(more) > most) & (np.sign(more) * wider > most / 2)
     fits = (within >= _WITHIN) & (wider <= most) & ~is_other
-    return _Fit(leaf, path[fits], (np.abs(more) + np.abs(wider))[fits])
+    # A fragment can have just the share, so more rows cost little and a gap above the node helps.
+    low, high = model.hierarchy.height[path], births(model.hierarchy, path)
+    gap = np.divide(high, low, out=np.ones(len(path)), where=(low > 0) & (low < high))
+    whole = np.minimum(2 * np.log(model.table.metric.lengths(gap)), most / 2)
+    return _Fit(leaf, path[fits], (np.maximum(-more, more / 4) + 2 * np.abs(wider) - whole)[fits])
 
 
 def _by_cells(model: Model, path: Longs, at: int, cells: int | None) -> int:
@@ -178,7 +182,7 @@ def _need_near(model: Model, spot: Spot, node: int) -> None:
         return
     slots = _sample(model, node)
     distances = model.apart(spot.point, slots)
-    if len(slots) > 1 and distances.min() > distances.max() - distances.min():
+    if len(slots) > 1 and 2 * distances.min() > np.quantile(distances, 0.9, method="higher"):
         raise Lost(f"No rows lie near {spot.words}. The data or the options have changed.")
 
 

@@ -69,7 +69,7 @@ def _scales(model: Model, sets: list[Ints]) -> Scales:
             scales[1:, at] = np.quantile(apart, [0.25, 0.5])
     near, quarter, half = scales
     growth = np.median(np.log2(half[quarter > 0] / quarter[quarter > 0])) if quarter.any() else 1
-    return Scales(near, quarter, int(np.clip(np.ceil(-np.log2(max(growth, _TINY))), *_POWERS)))
+    return Scales(near, quarter, int(np.clip(np.rint(-np.log2(max(growth, _TINY))), *_POWERS)))
 
 
 def _shares(lengths: Floats, scales: Scales, labels: Indices) -> Floats:
@@ -84,6 +84,8 @@ def _shares(lengths: Floats, scales: Scales, labels: Indices) -> Floats:
         for _ in range(scales.doublings):
             shares *= shares
             far *= far
+        if scales.doublings > 1:  # in many columns all distances are alike
+            shares *= shares
         shares[home, rows] = 1.000001  # a row's own cluster comes first, even where it is no nearer
         total = np.maximum(1 / (1 + far), _TINY) * (1 - 1e-12)  # which rounding keeps below 1
         shares *= total / shares.sum(axis=0)

@@ -8,7 +8,15 @@ import pandas as pd
 from dctree._arrays import Floats, Indices, Sizes
 from dctree._runtime.tally import Tally
 from dctree._table.columns import is_labels
-from dctree._table.kinds import Column, holds_coordinates, holds_flags, holds_numbers, kind_of
+from dctree._table.fields import as_objects
+from dctree._table.kinds import (
+    Column,
+    categories_of,
+    holds_coordinates,
+    holds_flags,
+    holds_numbers,
+    kind_of,
+)
 from dctree._table.words import MOST_TEXTS, is_free_text, telling_words
 
 WORDS = 5  # that describe a text column
@@ -68,9 +76,8 @@ class Side(NamedTuple):
 
     def shares(self) -> Column:
         """Return the share of the rows that has each value."""
-        codes, values = pd.factorize(as_categories(self.cells))
-        index = pd.Index(values.tolist(), dtype=object, tupleize_cols=False)
-        return pd.Series(np.bincount(codes, self.weights) / self.total, index)
+        codes, values = categories_of(as_categories(self.cells))
+        return pd.Series(np.bincount(codes, self.weights) / self.total, as_objects(values))
 
 
 def explain(

@@ -84,8 +84,8 @@ class Category(Field):
     categories: "pd.Index[Any]"
 
     def read(self, column: Column) -> Floats:
-        codes, found = pd.factorize(column)
-        places = self.categories.get_indexer(as_objects(found.tolist()))
+        codes, found = kinds.categories_of(column)
+        places = self.categories.get_indexer(as_objects(found))
         return np.append(np.where(places < 0, len(self.categories), places), np.nan)[codes, None]
 
     def cells(self, values: Floats) -> Column:
@@ -152,7 +152,7 @@ def is_number(field: Field) -> bool:
 
 
 def _category(column: Column) -> Category:
-    found = pd.factorize(column)[1].tolist()
+    found = kinds.categories_of(column)[1]
     most = min(MOST_CATEGORIES, _MOST_CELLS // len(column))
     if len(found) > most:
         raise ValueError(

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from dctree._arrays import Longs
+
 Column: TypeAlias = "pd.Series[Any]"
 Kind = Literal["number", "boolean", "time", "category", "text", "vector", "empty", "other"]
 
@@ -69,6 +71,14 @@ def begin_with_numbers(column: Column) -> bool:
         isinstance(cell, list | tuple | np.ndarray) and (not len(cell) or isinstance(cell[0], Real))
         for cell in column.dropna().to_numpy(object)
     )
+
+
+def categories_of(column: Column) -> tuple[Longs, list[Any]]:
+    """Return each cell's place among the values that occur, or -1 for a gap, and those values."""
+    codes, values = pd.factorize(column)
+    # Of an Arrow dictionary, pandas also lists the values of rows that were filtered out.
+    occurs = np.bincount(codes + 1, minlength=len(values) + 1)[1:] > 0
+    return np.append(np.cumsum(occurs) - 1, -1)[codes], values[occurs].tolist()
 
 
 def times(column: Column) -> Column:

@@ -1,7 +1,7 @@
 """Names for clusters, from the columns or words that set each apart from the rest."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -13,10 +13,11 @@ from dctree._model.labelling import NOISE, Labelling
 from dctree._runtime.tally import Tally
 from dctree._table.explain import Side, as_categories, explaining, treatment
 from dctree._table.ids import may_be_id
-from dctree._table.kinds import Column, holds_numbers
+from dctree._table.kinds import Column, categories_of, holds_numbers
 from dctree._view.sample import Census, census
 from dctree._view.scatter import title
 from dctree._view.summary import centers, places_of
+from dctree._view.text import cell_text
 
 _BINS = 64
 _WORDS = 3
@@ -30,6 +31,7 @@ class Trait(NamedTuple):
     phrases: list[str]
     scores: Floats
     stands_alone: bool = False
+    precise: Callable[[int], str] | None = None  # for clusters that the phrases leave alike
 
 
 def suggest_names(found: Labelling, names: Any) -> dict[int, str]:
@@ -47,12 +49,16 @@ def suggest_names(found: Labelling, names: Any) -> dict[int, str]:
             ranked = (
                 ranked[:1] if is_alone else [at for at in ranked if not traits[at].stands_alone]
             )
-            choices[label] = [traits[at].phrases[label] for at in ranked]
-    uses = Counter(frozenset(phrases[:2]) for phrases in choices.values())
+            choices[label] = [traits[at] for at in ranked[:3]]
+    phrases = {label: [it.phrases[label] for it in some] for label, some in choices.items()}
+    uses = Counter(frozenset(it[:most]) for it in phrases.values() for most in {2, max(len(it), 2)})
     selection, suggested = found.selection, {}
     taken = {NOISE, *selection.names.values(), *(group.name for group in selection.groups)}
-    for label, phrases in choices.items():
-        name = ", ".join(phrases[: 2 + (uses[frozenset(phrases[:2])] > 1)])
+    for label, words in phrases.items():
+        words = words[: 2 + (uses[frozenset(words[:2])] > 1)]
+        if uses[frozenset(words)] > 1 and (precise := choices[label][0].precise):
+            words = [precise(label), *words[1:2]]
+        name = ", ".join(words)
         numbered = (f"{name} ({number})" if number > 1 else name for number in count(1))
         suggested[label] = next(it for it in numbered if it not in taken)
         taken.add(suggested[label])
@@ -98,14 +104,24 @@ def _by_order(rows: Census, column: Column, name: str, k: int, is_rate: bool) ->
     low, high = gaps.max(axis=1).clip(0), (gaps[:, -1:] - gaps).max(axis=1)
     words = {"M": ("early", "late"), "m": ("short", "long")}.get(column.dtype.kind, ("low", "high"))
     phrases = [f"not {name}", name] if is_rate else [f"{word} {name}" for word in words]
-    is_between = 2 * np.minimum(low, high) > np.maximum(low, high)
+    is_between = 4 * np.minimum(low, high) > np.maximum(low, high)
     which = np.where(is_between & (not is_rate), 2, high > low)
     scores = np.where(which == 2, 0.9 * (low + high), np.maximum(low, high))
-    return Trait([(*phrases, f"mid {name}")[at] for at in which], scores.clip(0, 1))
+
+    def precise(label: int) -> str:
+        side = Side.of(column, np.flatnonzero(rows.group == label), rows.weight)
+        if not len(side.cells):
+            return f"no {name}"
+        if is_rate:
+            return f"{side.rate():.0%} {name}"
+        median = side.median(side.tally())
+        return f"{name} near {cell_text(median, 3)}"
+
+    return Trait([(*phrases, f"mid {name}")[at] for at in which], scores.clip(0, 1), False, precise)
 
 
 def _by_category(rows: Census, column: Column, name: str, k: int) -> Trait:
-    codes, values = pd.factorize(column)
+    codes, values = categories_of(column)
     present = np.flatnonzero(codes >= 0)
     pairs = pd.Series(rows.weight[present]).groupby([rows.group[present], codes[present]]).sum()
     group, code = (pairs.index.get_level_values(at).to_numpy(int) for at in (0, 1))

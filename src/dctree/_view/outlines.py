@@ -44,13 +44,13 @@ def _outline(latitude: Floats, longitude: Floats) -> shapely.Geometry:
     cells = np.divmod(np.flatnonzero(np.bincount(x * (_CELLS + 1) + y)), _CELLS + 1)
     shape = shapely.transform(_alpha_shape(np.transpose(cells)), lambda it: corner + cell * it)
     world = shapely.box(-180, -90, 180, 90)
-    turns = (translate(shape, -360 * turn).intersection(world) for turn in range(3))
-    pieces = shapely.get_parts([it for it in turns if it.area])
+    turns = (shapely.intersection(translate(shape, -360 * turn), world) for turn in range(3))
+    pieces = shapely.get_parts(list(turns))
     return shapely.union_all(pieces[shapely.area(pieces) > 0], grid_size=_FINEST / 10)
 
 
 def _alpha_shape(cells: Indices) -> shapely.Geometry:
-    """Join points that lie close, and add a margin. Far ones stay islands, which cover no others."""
+    """Join points that lie close, and add a margin. Far ones stay islands."""
     points = shapely.MultiPoint(cells)
     edges, triangles = (
         shapely.get_parts(shapely.delaunay_triangles(points, only_edges=it)) for it in (True, False)

@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from dctree._checks import amount
 from dctree._hierarchy.condense import lifespans
@@ -55,6 +56,20 @@ def options(model: Model) -> list[str]:
         column = "" if choice.weights is None else f" from {choice.weights!r}"
         words.append(model.amount(model.hierarchy.mass[0]) + column)
     return words + scales.words(model.table.scale) + model.options()
+
+
+def cell_text(value: object, digits: int = 4) -> str:
+    """Return a value as short text."""
+    if isinstance(value, float | np.floating):
+        value = float(value)
+        if np.isnan(value):
+            return "missing"
+        is_long = 10 ** (digits - 1) <= abs(value) < 10 ** (digits + 3)
+        return f"{value:.0f}" if is_long else f"{value:.{digits}g}"
+    if isinstance(value, pd.Timestamp) and digits <= 4:
+        return str(value.date())
+    words = str(value)
+    return words if len(words) <= 120 else f"{words[:119]}…"
 
 
 def _outline(model: Model) -> str:

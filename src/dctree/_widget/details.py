@@ -12,6 +12,7 @@ from dctree._model.selection import Selection
 from dctree._table.explain import Side, contrast, explaining, treatment
 from dctree._view.contrasts import comparable, sides
 from dctree._view.scatter import Scatter, title
+from dctree._view.text import cell_text
 
 _ROW_VALUES = 10
 _CONTRASTS = 8
@@ -25,7 +26,7 @@ def row(found: Labelling, scatter: Scatter, slot: int) -> dict[str, Any]:
     table, position = found.model.table, found.model.rows.position[slot]
     frame = table.frame
     shown = frame.iloc[:, :_ROW_VALUES].items()
-    values = [[title(name), text(column.iloc[position], 7)] for name, column in shown]
+    values = [[title(name), cell_text(column.iloc[position], 7)] for name, column in shown]
     if frame.shape[1] > _ROW_VALUES:
         values.append([f"{frame.shape[1] - _ROW_VALUES:,} more columns", "…"])
     x, y = scatter.locate(slot)
@@ -77,31 +78,17 @@ def contrasts(found: Labelling, node_id: int, against: str) -> list[dict[str, An
             typical = _apart(gap.cluster, gap.other, 4)
         else:
             drawn = {"inside": [gap.cluster], "outside": [gap.other]}
-            drawn["bins"] = ["yes" if gap.kind == "rate" else text(gap.category)]
+            drawn["bins"] = ["yes" if gap.kind == "rate" else cell_text(gap.category)]
             typical = f"{gap.cluster:.0%}", f"{gap.other:.0%}"
         drawn |= {"typicalInside": typical[0], "typicalOutside": typical[1]}
         rows.append(drawn | {"column": title(column.name), "categorical": gap.kind != "numeric"})
     return rows
 
 
-def text(value: object, digits: int = 4) -> str:
-    """Return a value as short text."""
-    if isinstance(value, float | np.floating):
-        value = float(value)
-        if np.isnan(value):
-            return "missing"
-        is_long = 10 ** (digits - 1) <= abs(value) < 10 ** (digits + 3)
-        return f"{value:.0f}" if is_long else f"{value:.{digits}g}"
-    if isinstance(value, pd.Timestamp) and digits <= 4:
-        return str(value.date())
-    words = str(value)
-    return words if len(words) <= 120 else f"{words[:119]}…"
-
-
 def _apart(a: object, b: object, least: int) -> tuple[str, str]:
     """Return two values as text, with more digits where that is needed to tell them apart."""
-    digits = next((it for it in range(least, 10) if text(a, it) != text(b, it)), least)
-    return text(a, digits), text(b, digits)
+    digits = next((it for it in range(least, 10) if cell_text(a, it) != cell_text(b, it)), least)
+    return cell_text(a, digits), cell_text(b, digits)
 
 
 def _labels(index: "pd.Index[Any]") -> "pd.Index[str]":

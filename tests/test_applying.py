@@ -86,7 +86,7 @@ def test_a_row_sums_to_at_most_1_and_its_label_comes_first(shape, metric):
         pd.testing.assert_frame_equal(found.membership(X), found.membership())
 
 
-@pytest.mark.filterwarnings("ignore:Left out")
+@pytest.mark.filterwarnings("ignore:Left out|The cells are much wider")
 def test_membership_on_other_kinds_of_tree():
     X = noisy_blobs(300)
     gapped = np.where(np.arange(300)[:, None] == 7, np.nan, X)

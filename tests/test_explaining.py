@@ -86,6 +86,16 @@ def test_a_column_counts_only_as_far_as_it_is_filled_in(cells):
     assert scores["gaps"] == 1
 
 
+def test_plain_dates_and_gaps_in_text():
+    days = (FRAME["when"] + pd.to_timedelta(2000 * TRUTH, "D")).dt.date
+    frame = FRAME.assign(day=days, note=FRAME["note"].where(np.arange(240) % 7 > TRUTH))
+    found = frame.dc.tree(columns=["x", "y"]).k_median(3)
+    assert found.explain(0).loc["day", ["kind", "score"]].tolist() == ["numeric", 1]
+    assert found.summary("day")["day"].equals(pd.to_datetime(days).groupby(TRUTH).median())
+    assert found.suggest_names("day")[2] == "late day"
+    assert "hello" not in found.explain(0).loc["note", "category"]
+
+
 def test_examples_are_dense_central_rows_of_the_table():
     frame = FRAME.assign(x=(FRAME["x"] * 100).astype(int))
     found = frame.dc.tree(columns=["x", "plan", "when"], scale={"x": 100, "when": "999D"}).k_median(
@@ -107,11 +117,13 @@ def test_suggested_names():
     assert FOUND.suggest_names(["x", "y"]) == {0: "low x", 1: "mid x", 2: "high x"}
     assert FOUND.suggest_names("plan") == {0: "plan a", 1: "plan b", 2: "plan c"}
     assert FOUND.suggest_names("note")[1] == "payment, please, refund"
-    names = FOUND.rename({0: "member"}).suggest_names("member")
-    assert names == {1: "54% member", 2: "92% member"}
+    assert FOUND.rename({0: "few"}).suggest_names("member") == {2: "member"}
+    row = DCTree({"x": np.repeat([0, 10, 20, 30, 40], 50)}).dbscan(1).suggest_names()
+    assert list(row.values()) == ["low x", "x near 10", "x near 20", "x near 30", "high x"]
     assert FOUND.rename({0: "plan b"}).suggest_names("plan") == {1: "plan b (2)", 2: "plan c"}
     assert DCTree(blobs([(0, 0)])).hdbscan().suggest_names() == {}
     assert FOUND.keep().suggest_names() == {}
+    assert FOUND.suggest_names(["y", "late", "age"]) == {}
 
 
 def test_suggested_names_on_real_tables_differ_and_tell():

@@ -83,7 +83,12 @@ def test_code_saved_for_another_default_names_its_own_rows_or_raises():
         near = dict(enumerate(X[node.leaves[0]].tolist()))
         return TREE.node(near, node.size)
 
-    for node in TREE.hdbscan(50).nodes:
+    nodes = FOUND.nodes
+    named = TREE.hdbscan().rename({saved(node): f"n{at}" for at, node in enumerate(nodes[:3])})
+    assert named.n_clusters == 4
+    for at, node in enumerate(nodes[:3]):
+        assert np.flatnonzero(named.names == f"n{at}").tolist() == node.leaves.tolist()
+    for node in TREE.hdbscan(50).nodes:  # each is two of the default's clusters
         with pytest.raises(ValueError, match="the default or the data has changed"):
             TREE.hdbscan().rename({saved(node): "name"})
         advised = TREE.select({"name": saved(node)})

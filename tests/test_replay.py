@@ -1,5 +1,7 @@
 """Names on changed data, through code and through ``align``."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,7 +28,7 @@ def with_names(found, frame):
 def assert_right(found, frame):
     """Each name is on most of its own rows, and on no other group's."""
     own = frame["truth"] != "Noise"
-    names, truth = found.names[own].astype(str), frame["truth"][own]
+    names, truth = found.names[frame.index][own].astype(str), frame["truth"][own]
     assert (names == truth).groupby(truth).mean().min() > 0.8
     assert ((names != truth) & names.isin(PLACES)).mean() < 0.005
 
@@ -82,9 +84,47 @@ def test_a_group_that_is_gone_is_an_error_among_embeddings():
     tree = DCTree(new, metric="cosine")
     with pytest.raises(ValueError, match="No cluster near"):
         eval(found.rename({found.labels[0]: "gone"}).to_code(), {"tree": tree})
-    with pytest.warns(UserWarning, match="1 of 4 nodes were optional and not found"):
+    with pytest.warns(UserWarning, match="1 of 4 nodes were not found"):
         again = eval(found.rename({found.labels[80]: "here"}).to_code(), {"tree": tree})
     assert np.flatnonzero(again.names == "here").tolist() == list(range(80))
+
+
+def test_a_name_does_not_spread_over_a_group_that_is_new():
+    old, far = table([200] * 3), table([200] * 3 + [300], 1, places=PLACES | {"far": (80, 0)})
+    tree = far.dc.tree()
+    again = eval(with_names(old.dc.tree().hdbscan(n_clusters=3), old).to_code(), {"tree": tree})
+    aligned = tree.hdbscan().align(filled := with_names(old.dc.tree().k_median(3), old))
+    for found in again, aligned:
+        assert_right(found, far[:600])
+        assert not found.names[600:].isin(PLACES).any()
+    assert sorted(aligned.compare(filled)["change"]) == ["kept"] * 3 + ["new"]
+
+
+def test_the_advice_for_a_node_that_is_gone_works():
+    old = table([200] * 3)
+    found = old.dc.tree().hdbscan().rename({0: "a", 1: "b"})
+    tree = old[found.labels != 0].dc.tree()
+    with pytest.raises(ValueError, match="Add optional=True"):
+        eval(found.to_code(), {"tree": tree})
+    code = re.sub(r"(radius=[\d.]+)\)", r"\1, optional=True)", found.to_code())
+    with pytest.warns(UserWarning, match="1 of 3 nodes were not found"):
+        assert set(eval(code, {"tree": tree}).summary()["name"]) & {"a", "b"} == {"b"}
+    with pytest.raises(ValueError, match="3 of 3 nodes were not found"):
+        eval(code, {"tree": (old[["x", "y"]] + 99).dc.tree()})
+
+
+def test_a_cluster_of_a_very_different_share_is_pointed_out():
+    old = table([200] * 3)
+    code = with_names(old.dc.tree().hdbscan(), old).to_code()
+    with pytest.warns(UserWarning, match=r"has 1\d.*% of the rows, and had 33"):
+        eval(code, {"tree": table([400, 130, 400], 1).dc.tree()})
+
+
+def test_many_groups_are_one_call():
+    found = DCTree(np.arange(600) // 2 * 10, 2).dbscan(1)
+    grouped = found.group({f"g{at}": [at, at + 150] for at in range(150)}).group({"top": [0, 1]})
+    assert grouped.to_code().count(".group(") == 2
+    assert eval(grouped.to_code(), {"tree": found.tree}).names.equals(grouped.names)
 
 
 def test_two_names_never_share_a_cluster():
@@ -127,15 +167,15 @@ def test_ancestors_are_the_holders_of_a_leaf(shape):
 REGIONS = {"Japan": (38, 142), "Chile": (-32, -71.6), "Vanuatu": (-14, 166.7), "Sumatra": (2.5, 96)}
 
 
-@pytest.mark.filterwarnings("ignore:.*optional and not found")
-@pytest.mark.parametrize("size", [None, 50])
+@pytest.mark.filterwarnings("ignore:.*(were not found|still fits)")
+@pytest.mark.parametrize("size", [None, 150])
 def test_earthquake_regions_keep_their_names_after_2012(size):
     old = earthquakes(end="2012").dc.tree(metric="haversine").hdbscan(size)
     labels = old.membership(list(REGIONS.values())).idxmax(axis=1)
     old = old.rename(dict(zip(labels, REGIONS, strict=True)))
     after = earthquakes("2012")
     tree, expected = after.dc.tree(metric="haversine"), old.predict(after, details=True)["name"]
-    for found in eval(old.to_code(), {"tree": tree}), tree.hdbscan(size and 15).align(old):
+    for found in eval(old.to_code(), {"tree": tree}), tree.hdbscan(size and 30).align(old):
         for name in REGIONS:
             here, there = found.names == name, expected == name
             assert (here & there).sum() > 0.5 * min(here.sum(), there.sum()) > 5
@@ -157,8 +197,12 @@ def test_align_carries_names_and_colours_while_labels_go_by_size():
     assert aligned.labels.equals(fresh.labels)
     assert inner(aligned).colours.tolist() == inner(was).colours[::-1].tolist()
     assert fresh.align(old.dc.tree().hdbscan()).names.equals(fresh.names)
-    ends = fresh.align(was.group({"ends": ["low", "high"]})).names.astype(str)
-    assert ends.equals(aligned.names.astype(str).replace(["low", "high"], "ends"))
+    ends = fresh.align(grouped := was.group({"ends": ["low", "high"]}))
+    assert ends.names.astype(str).equals(aligned.names.astype(str).replace(["low", "high"], "ends"))
+    assert ends.ungroup().names.equals(aligned.names)
+    assert inner(ends).colours.tolist() == inner(grouped).colours.tolist()
+    assert ends.align(grouped).names.equals(ends.names)
+    assert set(fresh.compare(grouped)["change"]) == {"kept"}
 
 
 def test_compare_lists_each_change():

@@ -1,6 +1,5 @@
 """What every kind of tree shares: nodes, level sets, selection by hand and display."""
 
-import sys
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from itertools import repeat
@@ -12,6 +11,7 @@ import pandas as pd
 from dctree._checks import listed, number, optional_whole, whole
 from dctree._model import anchors, edits
 from dctree._model.labelling import label_rows
+from dctree._model.likeness import Extent
 from dctree._model.model import Model
 from dctree._model.selection import Fringe, Rule, Selection
 from dctree._public import Public, inner
@@ -75,6 +75,7 @@ class Tree(Public[M]):
         *,
         share: float | None = ...,
         radius: float | None = ...,
+        grown: tuple[float, float] | None = ...,
         row: Hashable = ...,
         cells: int | None = ...,
         optional: Literal[False] = ...,
@@ -88,6 +89,7 @@ class Tree(Public[M]):
         *,
         share: float | None = None,
         radius: float | None = None,
+        grown: tuple[float, float] | None = None,
         row: Hashable = None,
         cells: int | None = None,
         optional: bool = False,
@@ -106,6 +108,9 @@ class Tree(Public[M]):
             Beside ``share``: the mean distance from ``near`` to the node's rows. A node that is
             over twice as wide, or mostly elsewhere, is not taken. One that fits may have from a
             quarter to four times the share.
+        grown : (share, radius), optional
+            The same of the node with its fringe or border. ``select`` raises if the cluster ends up
+            unlike that.
         row : index label
             The row to start from, in place of ``near``.
         cells : int, optional
@@ -128,7 +133,7 @@ class Tree(Public[M]):
         model, cells = self._inner, optional_whole("cells", cells)
         if (near is None) == (row is None):
             raise ValueError("Give either near, a value for each column, or row, an index label.")
-        if (size is None) == (share is None) or (share is None and radius is not None):
+        if (size is None) == (share is None) or (share is None and (radius or grown)):
             raise ValueError("Give either size, a number of rows, or share, which radius may join.")
         try:
             spot = anchors.spot_near(model, near) if row is None else anchors.spot_at(model, row)
@@ -136,9 +141,9 @@ class Tree(Public[M]):
                 size = whole("size", size) if model.weights is None else number("size", size)
                 _, node, anchor = anchors.by_size(model, spot, size, cells)
             else:
-                share = number("share", share, sys.float_info.min, 1)
-                radius = None if radius is None else number("radius", radius)
-                _, node, anchor = anchors.by_share(model, spot, share, radius, cells)
+                share, given = _share(share), (grown, radius is not None and (share, radius))
+                extents = [Extent(_share(it[0]), number("radius", it[1])) for it in given if it]
+                _, node, anchor = anchors.by_share(model, spot, share, extents, cells)
         except anchors.Lost as lost:
             if optional:
                 return None
@@ -200,7 +205,7 @@ class Tree(Public[M]):
         names = map(edits.as_name, nodes) if isinstance(nodes, Mapping) else repeat(None)
         clusters = list(zip(names, self._places(given), strict=False))
         regions = self._places([within, dropped])
-        return self._clustering(picked(self._inner, clusters, regions[0], regions[1], rule, size))
+        return Clustering(self, picked(self._inner, clusters, regions[0], regions[1], rule, size))
 
     def level_set(
         self,
@@ -322,3 +327,9 @@ class Tree(Public[M]):
 
     def _clustering(self, selection: Selection) -> Clustering:
         return Clustering(self, label_rows(self._inner, selection))
+
+
+def _share(share: object) -> float:
+    if not number("share", share, 0, 1):
+        raise ValueError("share must be above 0.")
+    return number("share", share)

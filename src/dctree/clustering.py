@@ -245,7 +245,7 @@ class Clustering(Public[Labelling]):
             made = [(None, self._labels([groups]))]
         if not all(labels for _, labels in made):
             raise ValueError("A group needs some clusters, as in group({'coast': [0, 2]}).")
-        self._once([label for _, labels in made for label in labels], "is in two groups")
+        _once(self._inner, [label for _, labels in made for label in labels], "is in two groups")
         found = self._inner
         return self._with(edits.group(found, [(name, found.nodes_of(it)) for name, it in made]))
 
@@ -300,11 +300,17 @@ class Clustering(Public[Labelling]):
         """
         if not isinstance(mapping, Mapping):
             raise TypeError(f"rename takes a dict such as {{0: 'coast'}}, not {mapping!r}.")
-        self._once(labels := list(map(self._label, mapping)), "would get two names")
-        names = zip(
-            self._inner.nodes[labels].tolist(), map(edits.as_name, mapping.values()), strict=True
-        )
-        return self._with(edits.rename(self._inner.selection, dict(names)))
+        keys = [key for key in mapping if key is not None]  # which is an optional node, not found
+        found = self._inner
+        if all(isinstance(key, Node) for key in keys):
+            found = replay.as_saved(found, list(map(inner, keys)))
+        labels = [_label(found, key) for key in keys]
+        _once(found, labels, "would get two names")
+        names = {
+            int(found.nodes[label]): edits.as_name(mapping[key])
+            for label, key in zip(labels, keys, strict=True)
+        }
+        return self._with(edits.rename(found.selection, names))
 
     def fill_noise(self) -> "Clustering":
         """Give each noise row the cluster of its nearest clustered row.
@@ -359,7 +365,7 @@ class Clustering(Public[Labelling]):
         >>> from dctree import DCTree
         >>> found = DCTree([*range(20), *range(25, 45)], min_points=2).dbscan(1)
         >>> found.membership([5, 22, 900]).round(1).to_numpy().tolist()
-        [[0.9, 0.0], [0.1, 0.1], [0.0, 0.0]]
+        [[0.8, 0.0], [0.1, 0.1], [0.0, 0.0]]
         """
         new = None if rows is None else self._new(rows, "membership of new rows")
         return series.membership(self._inner, new)
@@ -457,7 +463,7 @@ class Clustering(Public[Labelling]):
             'high': tree.node({'x': 10.0}, share=2 / 5, radius=0.5),
         })
         """
-        return selection_code(self._inner.model, self._inner.selection)
+        return selection_code(self._inner)
 
     def to_geojson(self, path: str | os.PathLike[str] | None = None) -> dict[str, Any]:
         """Return each cluster's outline as a GeoJSON feature, and write them to ``path`` if given.
@@ -499,28 +505,32 @@ class Clustering(Public[Labelling]):
         return self._inner.model.table.match(rows)
 
     def _label(self, key: Any) -> int:
-        """Return the label of the cluster that a label, a name or a node stands for."""
-        found, label, k = self._inner, key, self.n_clusters
-        if isinstance(key, str):
-            label = found.label_named.get(key)
-        elif isinstance(key, Node) and inner(key).model is found.model:
-            return replay.label_of(found, inner(key))
-        if isinstance(label, bool) or not isinstance(label, int | np.integer) or not 0 <= label < k:
-            known = f"Labels run from 0 to {k - 1}" if k else "All is noise"
-            raise ValueError(f"There is no cluster {key!r}. {known}.")
-        return int(label)
+        return _label(self._inner, key)
 
     def _labels(self, keys: Iterable[Any]) -> list[int]:
         """Return the distinct labels of some clusters, or of lists of them."""
         return sorted({self._label(key) for some in keys for key in listed(some)})
 
-    def _once(self, labels: list[int], fault: str) -> None:
-        if len(set(labels)) < len(labels):
-            twice = int(np.bincount(labels).argmax())
-            raise ValueError(f"{self._inner.names[twice]} {fault}.")
+
+def _once(found: Labelling, labels: list[int], fault: str) -> None:
+    if len(set(labels)) < len(labels):
+        raise ValueError(f"{found.names[int(np.bincount(labels).argmax())]} {fault}.")
 
 
 def _labelling(old: object) -> Labelling:
     if not isinstance(old, Clustering):
         raise TypeError(f"old must be a Clustering, not {type(old).__name__}.")
     return inner(old)
+
+
+def _label(found: Labelling, key: Any) -> int:
+    """Return the label of the cluster that a label, a name or a node stands for."""
+    label, k = key, found.n_clusters
+    if isinstance(key, str):
+        label = found.label_named.get(key)
+    elif isinstance(key, Node) and inner(key).model is found.model:
+        return replay.label_of(found, inner(key))
+    if isinstance(label, bool) or not isinstance(label, int | np.integer) or not 0 <= label < k:
+        known = f"Labels run from 0 to {k - 1}" if k else "All is noise"
+        raise ValueError(f"There is no cluster {key!r}. {known}.")
+    return int(label)

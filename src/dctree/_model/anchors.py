@@ -10,18 +10,24 @@ import numpy as np
 from dctree._arrays import Floats, Longs
 from dctree._checks import amount, warn
 from dctree._hierarchy.nodes import ancestors, births
+from dctree._model.likeness import FACTOR, Extent, likeness, node_sample
 from dctree._model.model import Model
 from dctree._model.typical import typical
 
 _SIZE_TOLERANCE = 0.25
-_FACTOR = 2.0  # by which a share or a radius may differ. If both do, the same way, it is no match
-_WITHIN = 0.2  # the least share of a node within the radius, which was about a half
 _NEAREST = 8  # rows that a search starts from, as the very nearest may be a stray
-_SAMPLE = 2000  # the most rows that a place and a radius are taken from
 
 
 class Lost(ValueError):
     """The data has no such node."""
+
+
+class Sought(NamedTuple):
+    """The cluster that a node is to give, on data that has changed."""
+
+    point: Floats
+    extent: Extent
+    words: str
 
 
 class Anchor(NamedTuple):
@@ -32,6 +38,7 @@ class Anchor(NamedTuple):
     bottom: int
     by_share: bool = False  # and not by size
     optional: bool = False
+    cluster: Sought | None = None
 
 
 class Place(NamedTuple):
@@ -53,7 +60,7 @@ class Spot(NamedTuple):
 
 def by_size(model: Model, spot: Spot, size: float, cells: int | None) -> Place:
     """Return the node closest to ``size`` rows among those that hold a spot."""
-    path = ancestors(model.hierarchy, spot.leaves[0], _FACTOR * size)
+    path = ancestors(model.hierarchy, spot.leaves[0], FACTOR * size)
     mass = model.hierarchy.mass[path]
     node = _by_cells(model, path, int(np.abs(mass - size).argmin()), cells)
     found = model.hierarchy.mass[node].item()
@@ -63,41 +70,42 @@ def by_size(model: Model, spot: Spot, size: float, cells: int | None) -> Place:
     _need_near(model, spot, node)
     if found != size:
         warn(f"{message} The data or the options may have changed.")
-    fitting = path[(mass <= (1 + _SIZE_TOLERANCE) * size) & (mass >= size / _FACTOR)]
+    fitting = path[(mass <= (1 + _SIZE_TOLERANCE) * size) & (mass >= size / FACTOR)]
     return Place(model, node, Anchor(spot.leaves[0], int(fitting[0]), int(fitting[-1])))
 
 
 def by_share(
-    model: Model, spot: Spot, share: float, radius: float | None, cells: int | None
+    model: Model, spot: Spot, share: float, extents: list[Extent], cells: int | None
 ) -> Place:
-    """Return the node around a spot that is most like one of a ``share`` and a ``radius``."""
-    path, misfit = _by_share(model, spot.leaves[0], share, _FACTOR)
-    is_same = spot.distance == 0 and 0 in misfit
-    fits = [_Fit(spot.leaves[0], path, np.abs(misfit))]
-    if radius is not None and spot.point is not None and not is_same:
-        fits = [_by_radius(model, it, spot.point, share, radius) for it in spot.leaves]
-    leaf, path, misfit = min(fits, key=lambda it: it.misfit.min(initial=np.inf))
+    """Return the node around a spot that is most like one of a ``share``.
+
+    ``extents`` has that of the node if its radius is known, after that of its cluster if larger.
+    """
+    path, more = _by_share(model, spot.leaves[0], share, FACTOR)
+    leaf, misfit, cluster = spot.leaves[0], np.abs(more), None
+    if extents and spot.point is not None and not (spot.distance == 0 and 0 in more):
+        cluster = Sought(spot.point, extents[0], spot.words)
+        fits = (_by_extent(model, it, spot.point, extents[-1]) for it in spot.leaves)
+        leaf, path, misfit = min(fits, key=lambda it: it.misfit.min(initial=np.inf))
     if not len(path):
-        raise Lost(
-            f"No cluster near {spot.words} has about {100 * share:.3g}% of the rows: too few lie "
-            "there, or they have run into others. The data or the options have changed too much."
-        )
+        raise Lost(unlike(spot.words, share))
     node = _by_cells(model, path, int(misfit.argmin()), cells)
-    if radius is None:
+    if not extents:
         _need_near(model, spot, node)
-    return Place(model, node, Anchor(leaf, int(path[0]), int(path[-1]), by_share=True))
+    return Place(model, node, Anchor(leaf, int(path[0]), int(path[-1]), True, False, cluster))
+
+
+def unlike(words: str, share: float) -> str:
+    return (
+        f"No cluster near {words} is like the one with {100 * share:.3g}% of the rows: too few lie "
+        "there, or they have run into others. The data or the options have changed too much. Add "
+        "optional=True to that node to go on without it, or carry the names over with align."
+    )
 
 
 def landmark(model: Model, node: int) -> int:
     """Return the position of the row that a node is known by: a dense one near its centre."""
-    return int(model.rows.position[typical(model, _sample(model, node), 1)[0]])
-
-
-def radius_of(model: Model, node: int, position: int) -> float:
-    """Return the mean distance of a node's rows from a row, as if columns were not scaled."""
-    slots = _sample(model, node)
-    distances = model.apart(model.table.points[position : position + 1], slots)
-    return float(np.average(distances, weights=model.weights_at(slots))) * model.table.unit
+    return int(model.rows.position[typical(model, node_sample(model, node), 1)[0]])
 
 
 def spot_near(model: Model, near: Any) -> Spot:
@@ -138,19 +146,17 @@ def _by_share(model: Model, leaf: int, share: float, factor: float) -> tuple[Lon
     return path[fits], np.log(ratio[fits])
 
 
-def _by_radius(model: Model, leaf: int, point: Floats, share: float, radius: float) -> _Fit:
-    """A node of the right radius may be further off in its share, as when a region gets busier."""
-    path, more = _by_share(model, leaf, share, _FACTOR**2)
+def _by_extent(model: Model, leaf: int, point: Floats, extent: Extent) -> _Fit:
+    path, more = _by_share(model, leaf, extent.share, FACTOR**2)
     if not len(path):
         return _Fit(leaf, path, more)
-    ratio, within = _extents(model, point, path, radius / model.table.unit)
-    wider, most = np.log(ratio), math.log(_FACTOR)
-    is_other = (np.abs(more) > most) & (np.sign(more) * wider > most / 2)
-    fits = (within >= _WITHIN) & (wider <= most) & ~is_other
+    slots, start = node_sample(model, int(path[0])), model.rows.start[path]
+    runs = slots.searchsorted([start, start + model.rows.count[path]])
+    _, wider, fits = likeness(model, point, extent, slots, runs, model.hierarchy.mass[path])
     # A fragment can have just the share, so more rows cost little and a gap above the node helps.
     low, high = model.hierarchy.height[path], births(model.hierarchy, path)
     gap = np.divide(high, low, out=np.ones(len(path)), where=(low > 0) & (low < high))
-    whole = np.minimum(2 * np.log(model.table.metric.lengths(gap)), most / 2)
+    whole = np.minimum(2 * np.log(model.table.metric.lengths(gap)), math.log(FACTOR) / 2)
     return _Fit(leaf, path[fits], (np.maximum(-more, more / 4) + 2 * np.abs(wider) - whole)[fits])
 
 
@@ -162,30 +168,11 @@ def _by_cells(model: Model, path: Longs, at: int, cells: int | None) -> int:
     return int(alike[np.abs(model.hierarchy.span[alike] - cells).argmin()])
 
 
-def _extents(model: Model, point: Floats, path: Longs, radius: float) -> tuple[Floats, Floats]:
-    """Return for each node of a path its radius over the given one, and its share within that."""
-    slots, start = _sample(model, int(path[0])), model.rows.start[path]
-    distances, weights = model.apart(point, slots), model.weights_at(slots)
-    columns = np.c_[distances, distances <= radius, np.ones(len(slots))]
-    columns *= 1 if weights is None else weights[:, None]
-    sums = np.r_[np.zeros((1, 3)), np.cumsum(columns, axis=0)]
-    own = sums[slots.searchsorted(start + model.rows.count[path])] - sums[slots.searchsorted(start)]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        mean, within = own.T[:2] / own[:, 2]
-        ratio = np.where(mean == radius, 1.0, mean / radius)
-    return model.table.metric.lengths(ratio.clip(_FACTOR**-8)), within
-
-
 def _need_near(model: Model, spot: Spot, node: int) -> None:
     """Refuse a spot that is farther from a node than that is wide."""
     if spot.point is None or spot.distance <= max(model.hierarchy.height[spot.leaves[0]], 0):
         return
-    slots = _sample(model, node)
+    slots = node_sample(model, node)
     distances = model.apart(spot.point, slots)
     if len(slots) > 1 and 2 * distances.min() > np.quantile(distances, 0.9, method="higher"):
         raise Lost(f"No rows lie near {spot.words}. The data or the options have changed.")
-
-
-def _sample(model: Model, node: int) -> Longs:
-    slots = model.rows.slots(node)
-    return np.arange(slots.start, slots.stop, (slots.stop - slots.start) // _SAMPLE + 1)

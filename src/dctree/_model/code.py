@@ -8,13 +8,17 @@ from functools import cache
 
 import numpy as np
 
+from dctree._arrays import Longs
 from dctree._hierarchy.nodes import overlapping, topmost
-from dctree._model.anchors import landmark, radius_of
+from dctree._model.anchors import landmark
 from dctree._model.distance_model import DistanceModel
+from dctree._model.labelling import Labelling
+from dctree._model.likeness import node_sample, radius_of, sample
 from dctree._model.model import Model
 from dctree._model.selection import Selection
 
 MANY_NODES = 2000  # to list more would take a noticeable time
+_GROWN = 1.1  # times its node, from which a cluster's own extent is written too
 
 
 def call_code(selection: Selection) -> str | None:
@@ -35,13 +39,23 @@ def lists_nodes(selection: Selection) -> bool:
     return is_named and recipe.method == "hdbscan" and len(selection.nodes) <= MANY_NODES
 
 
-def selection_code(model: Model, selection: Selection) -> str:
-    """Return one expression in ``tree`` that rebuilds a selection."""
+def selection_code(found: Labelling) -> str:
+    """Return one expression in ``tree`` that rebuilds a clustering."""
+    model, selection = found.model, found.selection
     # A grid's component may hold no row to name it by, and then it labels none.
     nodes = [node for node in selection.nodes.tolist() if model.rows.count[node]]
     names = {node: selection.names[node] for node in nodes if node in selection.names}
     needed = _needed(model, selection)
-    write = cache(lambda node: _node_code(model, node, optional=node not in needed))
+    joined = cache(lambda: dict(zip(found.nodes.tolist(), found.joined(), strict=True)))
+    has_grown = found.node_sizes > _GROWN * model.hierarchy.mass[found.nodes]
+    grown = set(found.nodes[has_grown & lists_nodes(selection)].tolist())
+
+    @cache
+    def write(node: int) -> str:
+        return _node_code(
+            model, node, joined()[node] if node in grown else None, node not in needed
+        )
+
     call = call_code(selection)
     if lists_nodes(selection):
         if names and len(names) == len(nodes):
@@ -82,18 +96,31 @@ def _options(model: Model, selection: Selection, write: Callable[[int], str]) ->
 
 
 def _groups(selection: Selection, nodes: set[int], write: Callable[[int], str]) -> str:
-    """Return a call of ``group`` for each group. A part goes by its name, or else by a node."""
-    keys, calls = {node: repr(name) for node, name in selection.names.items()}, ""
+    """Return the calls of ``group``. A part goes by its name, or else by one of its nodes."""
+    keys = {node: repr(name) for node, name in selection.names.items()}
+    depths: dict[int, int] = {}
+    levels: dict[int, tuple[list[str], list[str]]] = {}  # groups at one depth are disjoint
     for name, members in selection.groups:
         if listed := sorted(members & nodes):
-            parts = _block("[]", list(dict.fromkeys(keys.get(it) or write(it) for it in listed)))
-            calls += f".group({parts})" if name is None else f".group({{{name!r}: {parts}}})"
+            depth = max(depths.get(node, 0) for node in listed)
+            parts = f"[{', '.join(dict.fromkeys(keys.get(it) or write(it) for it in listed))}]"
+            named, unnamed = levels.setdefault(depth, ([], []))
+            if name is None:
+                unnamed.append(parts)
+            else:
+                named.append(f"{name!r}: {parts}")
             keys |= dict.fromkeys(listed, write(listed[0]) if name is None else repr(name))
-    return calls
+            depths |= dict.fromkeys(listed, depth + 1)
+    calls = (
+        call
+        for named, unnamed in levels.values()
+        for call in [_block("{}", named)] * bool(named) + unnamed
+    )
+    return "".join(f".group({call})" for call in calls)
 
 
-def _node_code(model: Model, node: int, optional: bool) -> str:
-    """Return the call of ``tree.node`` that finds ``node``."""
+def _node_code(model: Model, node: int, joined: Longs | None, optional: bool) -> str:
+    """Return the call of ``tree.node`` for ``node``, and any ``joined`` rows of its cluster."""
     table, mass = model.table, model.hierarchy.mass
     share, last = f"share={mass[node].item()} / {mass[0].item()}", ", optional=True" * optional
     # On a grid the node above may hold no more rows than this one, but it has more cells.
@@ -110,8 +137,14 @@ def _node_code(model: Model, node: int, optional: bool) -> str:
     near: object = dict(zip(table.columns, cells, strict=True))
     if len(set(table.columns)) < len(cells) or not _is_literal(table.columns):
         near = cells if table.is_plain else [cells]
-    radius = _literal(float(f"{radius_of(model, node, position):.3g}"))
-    return f"tree.node({near!r}, {share}, radius={radius}{last})"
+
+    def radius(slots: Longs) -> str:
+        return _literal(float(f"{radius_of(model, position, slots):.3g}"))
+
+    if joined is not None:
+        size = len(joined) if model.weights is None else model.weights[joined].sum().item()
+        last = f", grown=({size} / {mass[0].item()}, {radius(sample(joined))}){last}"
+    return f"tree.node({near!r}, {share}, radius={radius(node_sample(model, node))}{last})"
 
 
 def _block(brackets: str, items: list[str]) -> str:

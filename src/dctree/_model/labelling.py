@@ -101,9 +101,11 @@ class Labelling:
 
     def members(self) -> list[Longs]:
         """Return the rising slots of each cluster."""
-        keys = (self.labels + 1).astype(np.min_scalar_type(self.n_clusters))  # sorts by radix
-        ends = np.cumsum(np.bincount(keys, minlength=self.n_clusters + 1))
-        return np.split(np.argsort(keys, kind="stable"), ends[:-1])[1:]
+        return _slots_by(self.labels, self.n_clusters)
+
+    def joined(self) -> list[Longs]:
+        """Return the rising slots that go with each node, apart from those that the fill gave."""
+        return _slots_by(np.where(self.settled, self.parts, -1), len(self.nodes))
 
     def condensed(self) -> Condensed:
         """Return the branches at this selection's minimum size."""
@@ -171,6 +173,12 @@ def _through_regions(model: Model, every: Longs, regions: Longs, rule: Rule) -> 
             owners[shed] = owners[model.nearest_to_own(shed, owners >= 0)]
         places[slots] = np.searchsorted(every, inside)[owners[slots].clip(0)]
     return places
+
+
+def _slots_by(numbers: Indices, count: int) -> list[Longs]:
+    keys = (numbers + 1).astype(np.min_scalar_type(count))  # which NumPy sorts by radix
+    ends = np.cumsum(np.bincount(keys, minlength=count + 1))
+    return np.split(np.argsort(keys, kind="stable"), ends[:-1])[1:]
 
 
 def _topmost(model: Model, rising: Longs) -> Longs:

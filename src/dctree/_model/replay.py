@@ -1,14 +1,20 @@
 """Fits nodes that were found by their anchors to a selection, so that no name lands astray."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from dctree._arrays import Longs
+from dctree._checks import warn
 from dctree._hierarchy.nodes import ancestors, topmost
-from dctree._model.anchors import Anchor, Place
-from dctree._model.labelling import Labelling
+from dctree._model import edits
+from dctree._model.anchors import Anchor, Place, unlike
+from dctree._model.labelling import Labelling, label_rows
+from dctree._model.likeness import FACTOR, likeness, sample
 from dctree._model.model import Model
+
+_SAME = 2 / 3  # of a node and of a cluster, that they share if they are one
 
 
 def untangle(model: Model, nodes: Longs, anchors: Sequence[Anchor | None]) -> Longs:
@@ -41,28 +47,84 @@ def untangle(model: Model, nodes: Longs, anchors: Sequence[Anchor | None]) -> Lo
     return nodes
 
 
+def verified(found: Labelling, anchors: Mapping[int, Anchor]) -> Labelling:
+    """Refuse a selection in which a required node, with the rows that join it, is another cluster.
+
+    If clusters that share every row would take in groups that are new, each takes just its fringe.
+    """
+    sought = {node: it.cluster for node, it in anchors.items() if it.cluster and not it.optional}
+    if not sought:
+        return found
+    model, rule, doubts = found.model, found.selection.rule, []
+    for node, slots in zip(found.nodes.tolist(), found.joined(), strict=True):
+        if (cluster := sought.get(node)) is None:
+            continue
+        some, weights = sample(slots), model.weights_at(slots)
+        mass = np.array([len(slots) if weights is None else weights.sum()], np.float64)
+        runs = np.array([[0], [len(some)]])
+        more, _, fits = likeness(model, cluster.point, cluster.extent, some, runs, mass)
+        if abs(more[0]) > np.log(FACTOR):
+            now, then = (f"{100 * it:.3g}%" for it in cluster.extent.share * np.exp([more[0], 0]))
+            doubts.append(
+                f"The cluster near {cluster.words} has {now} of the rows, and had {then}."
+            )
+        if not fits[0]:
+            if rule.fringe != "all":
+                raise ValueError(unlike(cluster.words, cluster.extent.share))
+            narrow = replace(found.selection, rule=rule._replace(fringe=True))
+            return verified(label_rows(model, narrow), anchors)
+    if doubts:
+        warn(f"{' '.join(doubts[:3])} See that a name still fits, or use align.")
+    return found
+
+
+def as_saved(found: Labelling, places: list[Place]) -> Labelling:
+    """Give a default's clusters just the rows of the nodes with sizes that are to name them.
+
+    Such code was saved for the default of its day. Where it is far from this one, it is refused.
+    """
+    model, recipe = found.model, found.selection.recipe
+    by_size = all(it.model is model and it.anchor and not it.anchor.by_share for it in places)
+    if not (places and by_size and recipe and recipe.is_default):
+        return found
+    is_same = True
+    for _, node, _ in places:
+        slots = model.rows.slots(node)
+        weights = None if model.weights is None else model.weights[slots]
+        shared = np.bincount(found.labels[slots] + 1, weights, 2)[1:]
+        either = max(model.hierarchy.mass[node], np.append(found.sizes, 0)[shared.argmax()])
+        if shared.max() < _SAME * either:
+            raise ValueError(_not_the_cluster(model, node))
+        is_same &= shared.max() == either and node in found.nodes
+    if is_same:
+        return found
+    nodes = untangle(model, np.array([it.node for it in places]), [it.anchor for it in places])
+    selection = edits.add(found, nodes)
+    return label_rows(model, replace(selection, rule=selection.rule._replace(fringe=False)))
+
+
 def label_of(found: Labelling, place: Place) -> int:
     """Return the cluster that a node stands for.
 
     A node that was looked up must fit one of the cluster's. Any other must lie in no other cluster.
     """
-    model, (_, node, anchor), recipe = found.model, place, found.selection.recipe
+    model, node, anchor = place
+    if anchor is not None:
+        if (label := _fitting(found, anchor)) is None:
+            raise ValueError(_not_the_cluster(model, node))
+        return label
     labels = found.labels[model.rows.slots(node)]
-    if anchor is None:
-        if len(labels) and labels[0] >= 0 and np.isin(labels, (-1, labels[0])).all():
-            return int(labels[0])
-        raise ValueError(f"There is no cluster at node {model.ids(np.array([node]))[0]} alone.")
-    label = _fitting(found, anchor)
-    # Code with sizes was saved for the default of its day, and another takes other rows.
-    if recipe and recipe.is_default and not anchor.by_share and label is not None:
-        is_same = (labels == label).all() and found.sizes[label] == model.hierarchy.mass[node]
-        label = label if is_same else None
-    if label is None:
-        raise ValueError(
-            f"No cluster has just about the {len(labels):,} rows of that node, as the default or "
-            "the data has changed. To name just those rows, write tree.select({name: node, ...})."
-        )
-    return label
+    if len(labels) and labels[0] >= 0 and np.isin(labels, (-1, labels[0])).all():
+        return int(labels[0])
+    raise ValueError(f"There is no cluster at node {model.ids(np.array([node]))[0]} alone.")
+
+
+def _not_the_cluster(model: Model, node: int) -> str:
+    return (
+        f"No cluster has just about the {model.amount(model.hierarchy.mass[node])} of that node, "
+        "as the default or the data has changed. To name just those rows, write "
+        "tree.select({name: node, ...})."
+    )
 
 
 def _fitting(found: Labelling, anchor: Anchor) -> int | None:

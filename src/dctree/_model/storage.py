@@ -124,7 +124,7 @@ def load_selection(model: Model, state: State) -> Selection:
 def store_place(place: Place) -> State:
     model, node, anchor = place
     node_id, *ids = model.ids(np.array([node, *anchor[:3]] if anchor else [node])).tolist()
-    return {"format": FORMAT, "id": node_id, "anchor": anchor and (*ids, *anchor[3:])}
+    return {"format": FORMAT, "id": node_id, "anchor": anchor and (*ids, *anchor[3:5])}
 
 
 def load_place(model: Model, state: State) -> Place:

@@ -11,8 +11,9 @@ from dctree._hierarchy.nodes import topmost
 from dctree._model import edits
 from dctree._model.anchors import Place
 from dctree._model.distance_model import need_distances
+from dctree._model.labelling import Labelling, label_rows
 from dctree._model.model import Model
-from dctree._model.replay import untangle
+from dctree._model.replay import untangle, verified
 from dctree._model.selection import Group, Rule, Selection
 from dctree._select.cuts import need_plain_alpha
 
@@ -26,12 +27,13 @@ def picked(
     dropped: Places,
     rule: Rule,
     min_size: int | None,
-) -> Selection:
+) -> Labelling:
     """Select named ``clusters`` of one node or several, beside the regions of former ones."""
-    places = [place for _, some in clusters for place in some]
-    found = [place for place in (*places, *dropped) if place]
-    nodes = np.array([place.node for place in found], np.int64)
-    settled = iter(untangle(model, nodes, [place.anchor for place in found]).tolist())
+    places = [*(place for _, some in clusters for place in some), *dropped]
+    found = [place for place in places if place]
+    anchors = [place.anchor for place in found]
+    nodes = untangle(model, np.array([place.node for place in found], np.int64), anchors).tolist()
+    settled = iter(nodes)
 
     def take(some: Places) -> list[int]:
         return [node for place in some if place and (node := next(settled)) >= 0]
@@ -43,14 +45,17 @@ def picked(
             groups.append(Group(name, frozenset(own)))
         elif own and name is not None:
             names[own[0]] = name
-    if lost := len(places) - len(parts):
-        warn(
-            f"{lost:,} of {len(places):,} nodes were optional and not found. The data has changed."
-        )
+    if lost := len(places) - len(nodes) + nodes.count(-1):
+        message = f"{lost:,} of {len(places):,} nodes were not found, as the data has changed."
+        if not parts:
+            raise ValueError(message)
+        warn(f"{message} They were optional.")
     selection = by_hand(model, np.array(parts, np.int64), rule, min_size)
     regions = np.array(take(dropped) + [place.node for place in within if place], np.int64)
     selection = replace(selection, names=names, groups=tuple(groups))
-    return edits.checked_names(edits.with_regions(model.hierarchy, selection, regions))
+    selection = edits.checked_names(edits.with_regions(model.hierarchy, selection, regions))
+    by_node = {node: anchor for node, anchor in zip(nodes, anchors, strict=True) if anchor}
+    return verified(label_rows(model, selection), by_node)
 
 
 def by_hand(model: Model, nodes: Longs, rule: Rule, min_size: int | None = None) -> Selection:

@@ -14,7 +14,7 @@ from dctree._checks import warn
 from dctree._metrics import LogVolumes, Metric
 from dctree._runtime.workers import SERIAL, Workers
 from dctree._table import columns as column_rules
-from dctree._table import scales, scaling
+from dctree._table import kinds, scales, scaling
 from dctree._table.columns import LABELS, listing
 from dctree._table.fields import Category, Field, Time, Vector, is_number
 from dctree._table.frames import as_rows, as_values
@@ -150,7 +150,13 @@ class Table:
     @cached_property
     def frame(self) -> pd.DataFrame:
         """The shown columns and then the unused ones, on a plain range index."""
-        return self._with_others(self.shown)
+        frame = self._with_others(self.shown)
+        for at, stored in enumerate(frame.dtypes):
+            is_loose = stored == np.dtype(object) or isinstance(stored, pd.PeriodDtype)
+            if is_loose and kinds.kind_of(frame.iloc[:, at]) == "time":  # such as datetime.date
+                with suppress(TypeError, ValueError):
+                    frame.isetitem(at, kinds.times(frame.iloc[:, at]).array)
+        return frame
 
     def original(self, rows: Indices | slice = _ALL) -> pd.DataFrame:
         """Return ``rows`` of the frame that was read, or after unpickling of its used columns."""

@@ -42,7 +42,9 @@ def telling_words(texts: Column, group: Indices, weights: Floats, most: int) -> 
     uses["inside"] = uses["uses"] / size
     uses["outside"] = ((every - uses["uses"]) / (total - size)).fillna(1.0)
     # A word that is everywhere, such as "the", counts for little even if it is commoner here.
-    uses["worth"] = (uses["inside"] - uses["outside"]) * np.log(total / every)
+    uses["worth"] = (uses["inside"] - uses["outside"]) * np.log(
+        weights[texts.notna().to_numpy()].sum() / every
+    )
     ranked = uses[uses["worth"] > 0].sort_values("worth", ascending=False, kind="stable")
     return ranked.groupby("group").head(most)[["group", "word", "inside", "outside"]]
 

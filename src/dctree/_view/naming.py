@@ -22,6 +22,7 @@ from dctree._view.text import cell_text
 _BINS = 64
 _WORDS = 3
 _PLACE = 0.75  # the score of a place on the globe: a column must do better to come before it
+_FAINT = 0.1  # a lower score sets nothing apart, however many rows bear it out
 _LONGEST = 40  # characters of a category
 
 
@@ -40,10 +41,20 @@ def suggest_names(found: Labelling, names: Any) -> dict[int, str]:
     scores = np.array([it.scores[: found.n_clusters] for it in traits]).reshape(
         -1, found.n_clusters or 1
     )
+    # By chance alone, the score of a cluster of n rows is seldom above 2 / sqrt(n).
+    sizes = np.maximum(
+        found.sizes, np.bincount(found.labels + 1, minlength=found.n_clusters + 1)[1:]
+    )
+    total = max(found.model.hierarchy.mass[0], len(found.labels))
+    chance = (2 * np.sqrt(1 / sizes.clip(1) + 1 / (total - sizes).clip(1))).clip(_FAINT, 0.85)
     choices = {}
     for label in (label for label, given in enumerate(found.given) if given is None):
         own = scores[:, label]
-        ranked = [at for at in np.argsort(-own, kind="stable") if own[at] > own.max() / 2]
+        ranked = [
+            at
+            for at in np.argsort(-own, kind="stable")
+            if own[at] > max(own.max() / 2, chance[label])
+        ]
         if ranked:
             is_alone = traits[ranked[0]].stands_alone
             ranked = (

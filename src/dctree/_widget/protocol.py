@@ -164,6 +164,6 @@ def _code(editor: Editor) -> str:
     if lists_nodes(chosen) and len(chosen.nodes) + len(chosen.regions) > MANY_NODES:
         return "# Too many clusters to list here. widget.clustering.to_code() lists them."
     try:
-        return selection_code(editor.model, chosen)
+        return selection_code(editor.found)
     except ValueError as error:
         return f"# {error}"

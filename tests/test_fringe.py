@@ -88,7 +88,7 @@ def test_code_saved_for_another_default_names_its_own_rows_or_raises():
     assert named.n_clusters == 4
     for at, node in enumerate(nodes[:3]):
         assert np.flatnonzero(named.names == f"n{at}").tolist() == node.leaves.tolist()
-    for node in TREE.hdbscan(50).nodes:  # each is two of the default's clusters
+    for node in TREE.hdbscan(400).nodes:  # each is two of the default's clusters
         with pytest.raises(ValueError, match="the default or the data has changed"):
             TREE.hdbscan().rename({saved(node): "name"})
         advised = TREE.select({"name": saved(node)})

@@ -144,7 +144,9 @@ def test_a_cluster_with_only_a_crumb_does_not_split():
         tree.select([tree.root], min_cluster_size=5).split(0)
 
 
-@pytest.mark.parametrize("options", [{}, {"n_clusters": 3}, {"min_cluster_size": 100}])
+@pytest.mark.parametrize(
+    "options", [{}, {"n_clusters": 3}, {"min_cluster_size": 100}, {"min_cluster_size": 1500}]
+)
 def test_earthquakes_split_into_large_parts_and_the_rest_stay(options):
     found = earthquakes().dc.tree(metric="haversine").hdbscan(**options)
     for _ in range(2):

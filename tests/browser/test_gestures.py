@@ -60,6 +60,17 @@ def test_merge_split_undo_and_redo(notebook, view):
     agree(notebook, view, "tree.hdbscan(50)")
 
 
+def test_a_group_is_one_chip_and_a_click_releases_one_part(notebook, view, ids):
+    notebook.run("w.clustering = tree.hdbscan(50).group({'ends': [0, 3]})")
+    expect(view.chip(0)).to_contain_text("ends")
+    agree(notebook, view, "tree.hdbscan(50).group([0, 3])")
+    assert len(view.selected()) == 4
+    view.rename(0, "pair")
+    view.branch(ids["ash"]).click()
+    agree(notebook, view, "tree.hdbscan(50).drop(0)")
+    assert notebook.read("w.clustering.summary()['name'].tolist()")[-1] == "pair"
+
+
 def test_the_cut_is_previewed_and_then_exact(notebook, view, ids):
     view.hold_cut_over(ids["twins"])
     assert view.selected() == sorted([ids["twins"], ids["cedar"], ids["dale"]])

@@ -105,10 +105,10 @@ def compare(new: Labelling, old: Labelling) -> pd.DataFrame:
     listed = pd.concat([listed, come.assign(shared=0)], ignore_index=True)
     columns: dict[str, Any] = {"change": listed["change"].astype(str)}
     for side, found in ("old", old), ("new", new):
-        labels = listed[side].astype("Int64")
-        columns[side] = labels.mask(labels < 0)
+        labels = listed[side].to_numpy(np.int64)
+        columns[side] = pd.arrays.IntegerArray(labels, labels < 0)
         columns[f"{side}_name"] = listed[side].map(pd.Series(found.names, dtype=object))
-        columns[f"{side}_size"] = labels.map(pd.Series(found.sizes)).convert_dtypes()
+        columns[f"{side}_size"] = pd.array(found.sizes).take(labels, allow_fill=True)
     return pd.DataFrame(columns | {"shared": listed["shared"]})
 
 

@@ -14,7 +14,7 @@ from dctree._model.labelling import Labelling, label_rows
 from dctree._model.likeness import FACTOR, likeness, sample
 from dctree._model.model import Model
 
-_SAME = 2 / 3  # of a node and of a cluster, that they share if they are one
+_SAME = 2 / 3  # of a node and of a cluster's own, that they share if they are one
 
 
 def untangle(model: Model, nodes: Longs, anchors: Sequence[Anchor | None]) -> Longs:
@@ -92,10 +92,10 @@ def as_saved(found: Labelling, places: list[Place]) -> Labelling:
         slots = model.rows.slots(node)
         weights = None if model.weights is None else model.weights[slots]
         shared = np.bincount(found.labels[slots] + 1, weights, 2)[1:]
-        either = max(model.hierarchy.mass[node], np.append(found.sizes, 0)[shared.argmax()])
-        if shared.max() < _SAME * either:
+        label, mass = shared.argmax(), model.hierarchy.mass
+        if not shared[label] or shared[label] < _SAME * mass[[node, found.leads[label]]].max():
             raise ValueError(_not_the_cluster(model, node))
-        is_same &= shared.max() == either and node in found.nodes
+        is_same &= found.leads[label] == node and found.sizes[label] == mass[node]
     if is_same:
         return found
     nodes = untangle(model, np.array([it.node for it in places]), [it.anchor for it in places])

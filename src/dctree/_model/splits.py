@@ -45,9 +45,14 @@ def split_at(old: Labelling, label: int, min_size: int) -> Selection:
 
 
 def _at_fork(old: Labelling, label: int) -> Iterator[Selection]:
-    hierarchy, node = old.model.hierarchy, int(old.leads[label])
-    if len(parts := large_parts(hierarchy, old.condensed(), node, _LARGE * hierarchy.mass[node])):
+    model, node = old.model, int(old.leads[label])
+    large = _LARGE * model.hierarchy.mass[node]
+    # A large part counts even under a coarse clustering's minimum size, unless it may be chance.
+    size = min(old.min_size, max(int(large), model.default_size))
+    if len(parts := large_parts(model.hierarchy, model.condensed(size), node, large)):
         new = add(old, parts)
+        if (least := int(model.hierarchy.mass[parts].min())) < old.min_size:
+            new = replace(new, min_size=least)  # so that pictures show each part
         yield replace(new, regions=np.union1d(new.regions, [node]))
 
 

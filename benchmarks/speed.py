@@ -232,12 +232,12 @@ def queries():
 def results():
     def table(X):
         r = np.random.default_rng(SEED)
-        words = r.choice([f"word{at}" for at in range(5000)], (10_000, 8))
+        texts = list(map(" ".join, r.choice([f"word{at}" for at in range(5000)], (10_000, 8))))
         return pd.DataFrame(X, columns=["x", "y"]).assign(
             spend=r.lognormal(size=len(X)),
             member=r.random(len(X)) < 0.2,
             kind=r.choice(list("abcdefgh"), len(X)),
-            note=r.choice(list(map(" ".join, words)), len(X)),
+            note=[f"{text} {row}" for row, text in enumerate(r.choice(texts, len(X)))],
         )
 
     _, X = made("blobs", MILLION, 2)

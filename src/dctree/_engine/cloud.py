@@ -133,13 +133,16 @@ class Cloud:
         usual = float(np.minimum(self.weights, rows).mean())
         return min(max(math.ceil(rows / usual), rows), len(self._first))
 
-    def attach(self, rows: Floats, graph: Graph, workers: Workers) -> Attachment:
-        """Find where each of the new ``rows`` would join."""
+    def arrange(self, rows: Floats, workers: Workers) -> tuple[Floats, Indices]:
+        """Return the coordinates of new ``rows`` in an order that is quick to search, and that."""
+        queries = self.space.embed(rows)
+        order = self._indexed(workers).arrange(queries, workers)
+        return workers.take(queries, order), order
+
+    def attach(self, queries: Floats, graph: Graph, workers: Workers) -> Attachment:
+        """Find where each of some arranged ``queries`` would join."""
         index = self._indexed(workers)
         first = self._first[index.rank]
-        queries = self.space.embed(rows)
-        order = index.arrange(queries, workers)
-        queries = queries.take(order, axis=0)
         near = self._neighbors(index, queries, max(self.min_points - 1, 1), workers)
         reduced_core = graph.reduced_core[first]
         copied = near.distance[:, 0] == 0
@@ -152,15 +155,12 @@ class Cloud:
         best = lists.confirm(candidates, index, queries, reduced_core, limit, workers)
         copies = np.flatnonzero(copied)
         best.cost[copies], best.point[copies] = reduced_core[twin[copies]], twin[copies]
-        found = Attachment(
+        return Attachment(
             np.where(copied, first[twin], -1),
             self.space.distance(near.core) * (self.min_points > 1),
             self._heights(best.cost, reduced_core, graph.core[first]),
             first[best.point],
         )
-        for field in found:
-            field[order] = field.copy()
-        return found
 
     def first_copies(self) -> Ints:
         """Return for each rank the lowest rank of a row that is equal to it."""
@@ -183,12 +183,10 @@ class Cloud:
         keys = index.nearest(index.points, min(k + 1, len(ranks)), workers)
         return self._real(keys, index.rank, workers, skipped=1)
 
-    def neighbors_of(self, rows: Floats, k: int, workers: Workers) -> Nearest:
-        """Find the ``k`` nearest distinct rows to each of the new ``rows``."""
-        index, queries = self._indexed(workers), self.space.embed(rows)
-        order = index.arrange(queries, workers)
-        keys = index.nearest(queries.take(order, axis=0), min(k, len(self._first)), workers)
-        distance, point = self._real(keys, order, workers)
+    def neighbors_of(self, queries: Floats, k: int, workers: Workers) -> Nearest:
+        """Find the ``k`` nearest distinct rows to each of some arranged ``queries``."""
+        keys = self._indexed(workers).nearest(queries, min(k, len(self._first)), workers)
+        distance, point = self._real(keys, np.arange(len(keys)), workers)
         return Nearest(distance, point if self._is_distinct else self._first[point])
 
     def _real(self, keys: Longs, order: Indices, workers: Workers, skipped: int = 0) -> Nearest:

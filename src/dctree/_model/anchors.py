@@ -115,7 +115,9 @@ def spot_near(model: Model, near: Any) -> Spot:
     if len(points) != 1:
         raise ValueError(f"near must be one row with a number for each column, not {near!r}.")
     with model.workers() as workers:
-        distance, rank = model.cloud.neighbors_of(points, _NEAREST, workers)
+        distance, rank = model.cloud.neighbors_of(
+            model.cloud.space.embed(points), _NEAREST, workers
+        )
     leaves = model.row_leaves[model.rows.slot_of_rank[rank[:, 0]]].tolist()
     return Spot(leaves, reprlib.repr(near), points, float(distance[0, 0]))
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dctree._arrays import Floats, Ints, Longs
+from dctree._arrays import Floats, Ints, Longs, inverse
 from dctree._hierarchy.nodes import births
 from dctree._model import edits
 from dctree._model.distance_model import DistanceModel
@@ -134,7 +134,8 @@ def _parts_within_reach(old: Labelling, points: Floats) -> Ints:
         unfilled = replace(old.selection, rule=rule._replace(filled=False))
         return predict_parts(replace(old, selection=unfilled), points)
     with model.workers() as workers:
-        distance, rank = model.cloud.neighbors_of(points, 1, workers)
+        queries, order = model.cloud.arrange(points, workers)
+        distance, rank = model.cloud.neighbors_of(queries, 1, workers)
     nearest = model.rows.slot_of_rank[rank[0]]
     reach = np.maximum(births(model.hierarchy, model.leaves[nearest]), model.levels.floor)
-    return np.where(distance[0] <= _REACH * reach, old.parts[nearest], -1)
+    return np.where(distance[0] <= _REACH * reach, old.parts[nearest], -1)[inverse(order)]

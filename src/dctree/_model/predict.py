@@ -1,5 +1,7 @@
 """Labels for rows that are not in the tree."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from dctree._arrays import Floats, Ints, Longs, Mask
@@ -8,9 +10,17 @@ from dctree._basins.points import nearer_half
 from dctree._density.grid import Grid
 from dctree._engine.cloud import Attachment
 from dctree._hierarchy.nodes import births, paint
+from dctree._hierarchy.scores import Hooks, glosh, strengths
 from dctree._model.distance_model import DistanceModel, need_distances
 from dctree._model.grid_model import GridModel
 from dctree._model.labelling import Labelling
+from dctree._runtime.workers import Workers
+
+
+class Details(NamedTuple):
+    label: Ints
+    probability: Floats
+    outlier_score: Floats
 
 
 def predict(found: Labelling, points: Floats) -> Ints:
@@ -18,29 +28,58 @@ def predict(found: Labelling, points: Floats) -> Ints:
     return np.append(found.owner, np.int32(-1))[predict_parts(found, points)]
 
 
-def predict_parts(found: Labelling, points: Floats, attached: Attachment | None = None) -> Ints:
+def predict_parts(found: Labelling, points: Floats) -> Ints:
     """Return the place of the node that each new row goes with, or -1."""
-    model, rule = found.model, found.selection.rule
-    filled = rule.filled and found.settled.any()
+    model, is_filled = found.model, found.selection.rule.filled and found.settled.any()
     parts = np.full(len(points), -1, np.int32)
     if not len(found.nodes) or not len(points):
         return parts
     if isinstance(model, GridModel):
         parts = _by_cell(model, found, points)
-    elif rule.fringe and not filled:
-        parts = _by_neighbors(need_distances(model, "predict"), found, points)
-    elif not filled:
-        model = need_distances(model, "predict")
-        parts = _by_distance(model, found, attached or attach(model, points))
-    if filled and (noise := np.flatnonzero(parts < 0)).size:
+    elif not is_filled:
+        with model.workers() as workers:
+            queries, order = model.cloud.arrange(points, workers)
+            parts[order] = _unfilled(
+                need_distances(model, "predict"), found, queries, None, workers
+            )
+    if is_filled and (noise := np.flatnonzero(parts < 0)).size:
         parts[noise] = found.parts[model.nearest(points.take(noise, axis=0), found.settled)]
     return parts
 
 
-def attach(model: DistanceModel, points: Floats) -> Attachment:
-    """Find where each new row would join the tree."""
+def predict_details(model: DistanceModel, found: Labelling, points: Floats) -> Details:
+    """Return the labels and the scores of new, scaled rows."""
+    details = Details(np.empty(len(points), np.int32), *np.empty((2, len(points))))
+    if not len(points):
+        return details
     with model.workers() as workers:
-        return model.cloud.attach(points, model.graph, workers)
+        queries, order = model.cloud.arrange(points, workers)
+        attached = model.cloud.attach(queries, model.graph, workers)
+        if found.selection.rule.filled or not len(found.nodes):
+            parts = predict_parts(found, points).take(order)
+        else:
+            parts = _unfilled(model, found, queries, attached, workers)
+        height = np.where(attached.twin < 0, np.maximum(attached.core, attached.border), 0)
+        hooks = Hooks(model.rows.slot_of_rank.take(attached.anchor), height)
+        branches, floor = found.condensed(), model.levels.floor
+
+        def in_cluster() -> None:
+            details.label[order] = np.append(found.owner, -1)[parts]
+            details.probability[order] = probabilities(model, found, parts, hooks)
+
+        def in_tree() -> None:
+            scores = glosh(model.hierarchy, branches, found.min_size, floor, hooks)
+            details.outlier_score[order] = scores
+
+        workers.limit_threads(len(points))
+        workers.both(in_cluster, in_tree)
+    return details
+
+
+def probabilities(model: DistanceModel, found: Labelling, parts: Ints, rows: Hooks) -> Floats:
+    """Return how firmly each of some ``rows`` belongs to the node that it goes with."""
+    ends = found.condensed().last(found.nodes)
+    return strengths(model.hierarchy, model.distances, ends, model.levels.floor, parts, rows)
 
 
 def all_labels(found: Labelling) -> tuple[Ints, Mask]:
@@ -72,11 +111,24 @@ def _by_cell(model: GridModel, found: Labelling, points: Floats) -> Ints:
     return parts
 
 
-def _by_neighbors(model: DistanceModel, found: Labelling, points: Floats) -> Ints:
+def _unfilled(
+    model: DistanceModel,
+    found: Labelling,
+    queries: Floats,
+    attached: Attachment | None,
+    workers: Workers,
+) -> Ints:
+    if found.selection.rule.fringe:
+        return _by_neighbors(model, found, queries, workers)
+    return _by_distance(model, found, attached or model.cloud.attach(queries, model.graph, workers))
+
+
+def _by_neighbors(
+    model: DistanceModel, found: Labelling, queries: Floats, workers: Workers
+) -> Ints:
     """A row goes with the nearest, unless it would be an outlier there."""
     basins = found.basins
-    with model.workers() as workers:
-        distance, rank = model.cloud.neighbors_of(points, nearer_half(basins.listed), workers)
+    distance, rank = model.cloud.neighbors_of(queries, nearer_half(basins.listed), workers)
     nearest = model.rows.slot_of_rank[rank[0]]
     inside = are_inliers(basins, model.table.metric.lengths(distance), nearest)
     return np.where(inside, found.parts[nearest], -1)

@@ -8,7 +8,6 @@ import pandas as pd
 from dctree._arrays import Floats, Indices, Sizes
 from dctree._runtime.tally import Tally
 from dctree._table.columns import is_labels
-from dctree._table.fields import as_objects
 from dctree._table.kinds import (
     Column,
     categories_of,
@@ -74,19 +73,14 @@ class Side(NamedTuple):
     def rate(self) -> float:
         return float(np.average(self.numbers(), weights=self.weights))
 
-    def shares(self) -> Column:
-        """Return the share of the rows that has each value."""
-        codes, values = categories_of(as_categories(self.cells))
-        return pd.Series(np.bincount(codes, self.weights) / self.total, as_objects(values))
-
 
 def explain(
-    frame: pd.DataFrame, inside: Indices, outside: Indices, weights: Sizes | None
+    frame: pd.DataFrame, inside: Indices, outside: Indices, weights: Sizes | None, order: Indices
 ) -> pd.DataFrame:
     """Return a row for each column of ``frame``, the most telling first."""
     columns = explaining(frame)
     ranked = pd.DataFrame(
-        [contrast(it, treatment(it), inside, outside, weights) for it in columns],
+        [contrast(it, treatment(it, order), inside, outside, weights) for it in columns],
         pd.Index([column.name for column in columns], name="column", tupleize_cols=False),
         list(Contrast._fields),
     )
@@ -102,21 +96,31 @@ def is_embedding(column: Column) -> bool:
     return kind_of(column) == "vector" and holds_coordinates(column)
 
 
-def treatment(column: Column) -> Kind:
-    """Return how ``column`` is described: by a median, a rate, a category or words."""
+def treatment(column: Column, order: Indices) -> Kind:
+    """Return how ``column`` is described. It is sampled evenly along the positions ``order``."""
     if holds_flags(column):
         return "rate"
     if column.dtype.kind in "mM" or holds_numbers(column):
         return "numeric"
-    return "text" if is_free_text(column) else "categorical"
+    some = column.take(order[:: len(order) // MOST_TEXTS + 1])
+    return "text" if is_free_text(some) else "categorical"
 
 
-def as_categories(cells: Column) -> Column:
-    """Return cells that can be counted. Objects may be lists, or of types that do not sort."""
-    is_plain = cells.dtype != object and all(map(pd.api.types.is_scalar, cells.iloc[:1]))
-    if is_plain or pd.api.types.infer_dtype(cells) == "string":
-        return cells
-    return pd.Series(list(map(str, cells.tolist())), dtype=object).where(cells.notna().to_numpy())
+def coded(column: Column) -> tuple[Column, "pd.Index[Any]"]:
+    """Return the place of each cell among the categories of ``column``, and those."""
+    is_plain = column.dtype != object and all(map(pd.api.types.is_scalar, column.iloc[:1]))
+    if (
+        not is_plain and pd.api.types.infer_dtype(column) != "string"
+    ):  # lists, say, cannot be counted
+        column = pd.Series(list(map(str, column.tolist()))).where(column.notna().to_numpy())
+    codes, values = categories_of(column)
+    return pd.Series(np.where(codes < 0, np.nan, codes)), values
+
+
+def foremost(codes: Indices, values: "pd.Index[Any]") -> int:
+    """Return of some tied categories the first as text, which no order of the rows changes."""
+    tied = values.take(codes)
+    return int(codes[tied.astype(str).argmin()]) if len(codes) > 1 else int(codes[0])
 
 
 def contrast(
@@ -129,11 +133,14 @@ def contrast(
     """
     if kind == "text":
         return _by_words(column, inside, outside, weights)
+    values = pd.Index([])
+    if kind == "categorical":
+        column, values = coded(column)
     ours, theirs = sides = [Side.of(column, it, weights) for it in (inside, outside)]
     if not len(ours.cells) or not len(theirs.cells):
         found = Contrast(0.0, kind, np.nan, np.nan)
     elif kind == "categorical":
-        found = _by_category(ours, theirs)
+        found = _by_category(sides, values)
     else:
         found = _by_order(kind, sides)
     return _with_missing(found, ours, theirs)
@@ -159,14 +166,15 @@ def _by_order(kind: Kind, sides: list[Side]) -> Contrast:
     return Contrast(score, kind, *typical)
 
 
-def _by_category(ours: Side, theirs: Side) -> Contrast:
+def _by_category(sides: list[Side], values: "pd.Index[Any]") -> Contrast:
     """The largest gap in one category's share, which stays near zero for ids."""
-    shares = pd.concat([ours.shares(), theirs.shares()], axis=1, sort=False).fillna(0.0)
-    gap = (shares[0] - shares[1]).to_numpy()
-    best = np.flatnonzero(gap == gap.max())
-    at = best[min(range(len(best)), key=list(map(str, shares.index[best])).__getitem__)]
-    inside, outside = shares.iloc[at]
-    return Contrast(float(np.abs(gap).max()), "categorical", inside, outside, shares.index[at])
+    ours, theirs = (
+        np.bincount(it.numbers().astype(int), it.weights, len(values)) / it.total for it in sides
+    )
+    gap = np.where(ours + theirs > 0, ours - theirs, np.nan)
+    at = foremost(np.flatnonzero(gap == np.nanmax(gap)), values)
+    category = values[at : at + 1].tolist()[0]
+    return Contrast(float(np.nanmax(np.abs(gap))), "categorical", ours[at], theirs[at], category)
 
 
 def _by_words(column: Column, inside: Indices, outside: Indices, weights: Sizes | None) -> Contrast:

@@ -85,7 +85,7 @@ class Category(Field):
 
     def read(self, column: Column) -> Floats:
         codes, found = kinds.categories_of(column)
-        places = self.categories.get_indexer(as_objects(found))
+        places = self.categories.get_indexer(as_objects(found.tolist()))
         return np.append(np.where(places < 0, len(self.categories), places), np.nan)[codes, None]
 
     def cells(self, values: Floats) -> Column:
@@ -152,7 +152,7 @@ def is_number(field: Field) -> bool:
 
 
 def _category(column: Column) -> Category:
-    found = kinds.categories_of(column)[1]
+    found = kinds.categories_of(column)[1].tolist()
     most = min(MOST_CATEGORIES, _MOST_CELLS // len(column))
     if len(found) > most:
         raise ValueError(

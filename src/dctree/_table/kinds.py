@@ -73,12 +73,12 @@ def begin_with_numbers(column: Column) -> bool:
     )
 
 
-def categories_of(column: Column) -> tuple[Longs, list[Any]]:
+def categories_of(column: Column) -> tuple[Longs, "pd.Index[Any]"]:
     """Return each cell's place among the values that occur, or -1 for a gap, and those values."""
     codes, values = pd.factorize(column)
     # Of an Arrow dictionary, pandas also lists the values of rows that were filtered out.
     occurs = np.bincount(codes + 1, minlength=len(values) + 1)[1:] > 0
-    return np.append(np.cumsum(occurs) - 1, -1)[codes], values[occurs].tolist()
+    return np.append(np.cumsum(occurs) - 1, -1)[codes], values[occurs]
 
 
 def times(column: Column) -> Column:

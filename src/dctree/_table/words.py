@@ -17,7 +17,7 @@ _WORDS_A_TEXT = 2.5
 
 
 def is_free_text(column: Column) -> bool:
-    """Tell sentences and descriptions from categories, names and ids."""
+    """Tell sentences and descriptions from categories, names and ids, by a sample of a column."""
     if kind_of(column) not in ("text", "category"):
         return False
     distinct = column.dropna().unique()

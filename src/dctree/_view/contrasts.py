@@ -16,7 +16,7 @@ def explanation(found: Labelling, label: int, against: str) -> pd.DataFrame:
     """Return the columns, ranked by how well they set a cluster apart."""
     table, (inside, outside) = found.model.table, sides(found, label, against)
     frame = comparable(table, inside)
-    ranked = explain(frame, inside, outside, table.source.weights)
+    ranked = explain(frame, inside, outside, table.source.weights, found.model.rows.position)
     if frame is not table.frame:
         least, at = globe.least_longitude(table.values[:, 1]), ranked.index == table.columns[1]
         for side in "cluster", "other":

@@ -11,9 +11,9 @@ import pandas as pd
 from dctree._arrays import Floats, Indices
 from dctree._model.labelling import NOISE, Labelling
 from dctree._runtime.tally import Tally
-from dctree._table.explain import Side, as_categories, explaining, treatment
+from dctree._table.explain import Side, coded, explaining, treatment
 from dctree._table.ids import may_be_id
-from dctree._table.kinds import Column, categories_of, holds_numbers
+from dctree._table.kinds import Column, holds_numbers
 from dctree._view.sample import Census, census
 from dctree._view.scatter import title
 from dctree._view.summary import centers, places_of
@@ -91,7 +91,7 @@ def _traits(found: Labelling, names: Any) -> Iterator[Trait]:
         yield Trait([_place(*spot) for spot in spots], np.full(k, _PLACE))
         places = [at for at in places if at > 1]
     for column in explaining(frame.iloc[rows.position, places]):
-        kind, name = treatment(column), title(column.name)
+        kind, name = treatment(column, np.arange(len(column))), title(column.name)
         if kind == "text":
             words = rows._replace(position=np.arange(len(column))).words(column, _WORDS)
             words = words.reindex(range(k)).fillna({"score": 0.0})
@@ -99,7 +99,7 @@ def _traits(found: Labelling, names: Any) -> Iterator[Trait]:
             scores = words["score"].to_numpy(float)
             yield Trait(list(words["words"]), scores + 2 * (scores > 0) * (not table.shown), True)
         elif kind == "categorical":
-            yield _by_category(rows, as_categories(column), name, k)
+            yield _by_category(rows, column, name, k)
         elif column.count():
             yield _by_order(rows, column, name, k, is_rate=kind == "rate")
 
@@ -132,8 +132,8 @@ def _by_order(rows: Census, column: Column, name: str, k: int, is_rate: bool) ->
 
 
 def _by_category(rows: Census, column: Column, name: str, k: int) -> Trait:
-    codes, values = categories_of(column)
-    present = np.flatnonzero(codes >= 0)
+    cells, values = coded(column)
+    present, codes = np.flatnonzero(cells.notna()), cells.fillna(-1).to_numpy(int)
     pairs = pd.Series(rows.weight[present]).groupby([rows.group[present], codes[present]]).sum()
     group, code = (pairs.index.get_level_values(at).to_numpy(int) for at in (0, 1))
     size, total = np.bincount(rows.group, rows.weight)[group], rows.weight.sum()

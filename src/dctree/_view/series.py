@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dctree._arrays import Floats, Indices, Ints, Mask
+from dctree._arrays import Indices, Mask
 from dctree._checks import matrix_fits
-from dctree._hierarchy.scores import Hooks, glosh, strengths
+from dctree._hierarchy.scores import Hooks
 from dctree._model import membership as soft
-from dctree._model.distance_model import DistanceModel, need_distances
+from dctree._model import predict as prediction
+from dctree._model.distance_model import need_distances
 from dctree._model.labelling import NOISE, Labelling
-from dctree._model.predict import all_labels, attach, predict, predict_parts
+from dctree._model.predict import all_labels, predict
 from dctree._table.columns import LABELS
 from dctree._table.table import NewRows, label_series
 
@@ -35,7 +36,7 @@ def point_types(found: Labelling) -> "pd.Series[Any]":
 
 def probabilities(found: Labelling) -> "pd.Series[float]":
     model = need_distances(found.model, "probabilities")
-    strength = _strengths(model, found, found.parts, Hooks.own(len(found.parts)))
+    strength = prediction.probabilities(model, found, found.parts, Hooks.own(len(found.parts)))
     return model.table.series(model.rows.position, strength, "probability")
 
 
@@ -46,21 +47,8 @@ def predicted(found: Labelling, new: NewRows) -> "pd.Series[int]":
 def details(found: Labelling, new: NewRows) -> pd.DataFrame:
     """Return the label, name, probability and outlier score of each new row."""
     model = need_distances(found.model, "details=True")
-    parts, strength, oddness = np.empty(0, np.int32), np.empty(0), np.empty(0)
-    if len(new.points):
-        attached = attach(model, new.points)
-        parts = predict_parts(found, new.points, attached)
-        height = np.where(attached.twin < 0, np.maximum(attached.core, attached.border), 0)
-        hooks = Hooks(model.rows.slot_of_rank.take(attached.anchor), height)
-        with model.workers() as workers:
-            workers.limit_threads(len(parts))
-            strength, oddness = workers.both(
-                lambda: _strengths(model, found, parts, hooks),
-                lambda: glosh(
-                    model.hierarchy, found.condensed(), found.min_size, model.levels.floor, hooks
-                ),
-            )
-    label = _among(new.kept, np.append(found.owner, -1)[parts], -1)
+    label, strength, oddness = prediction.predict_details(model, found, new.points)
+    label = _among(new.kept, label, -1)
     columns = {
         LABELS: label_series(new.labels, new.kept, label).array,
         "name": _names(found, label, new.kept),
@@ -84,11 +72,6 @@ def membership(found: Labelling, new: NewRows | None) -> pd.DataFrame:
         kept, shares = new.kept, soft.membership(found, new.points, predict(found, new.points))
     header = pd.RangeIndex(found.n_clusters, name=LABELS)
     return pd.DataFrame(_among(kept, shares, np.nan).T, index.copy(), header, copy=False)
-
-
-def _strengths(model: DistanceModel, found: Labelling, parts: Ints, rows: Hooks) -> Floats:
-    ends = found.condensed().last(found.nodes)
-    return strengths(model.hierarchy, model.distances, ends, model.levels.floor, parts, rows)
 
 
 def _names(found: Labelling, labels: Indices, has_label: Mask) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dctree._arrays import Floats, Indices
+from dctree._arrays import Floats, Indices, Sizes
 from dctree._checks import listed
 from dctree._hierarchy.nodes import births
 from dctree._metrics import globe
@@ -14,7 +14,7 @@ from dctree._metrics.spaces import EARTH_RADIUS_KM, HaversineSpace, on_sphere
 from dctree._model.labelling import Labelling
 from dctree._runtime.tally import Tally
 from dctree._table.columns import named
-from dctree._table.explain import WORDS, Side, is_embedding, treatment
+from dctree._table.explain import WORDS, Kind, Side, coded, foremost, is_embedding, treatment
 from dctree._table.fields import Vector
 from dctree._table.kinds import Column
 from dctree._table.table import Table
@@ -53,7 +53,7 @@ def summary(found: Labelling, names: Any) -> pd.DataFrame:
     if table.metric.is_geographic:
         typical[0], typical[1], facts["radius_km"] = centers(table, positions)
     columns = {at: table.frame.iloc[:, at] for at in places if at not in typical}
-    kinds = {at: treatment(column) for at, column in columns.items()}
+    kinds = {at: treatment(column, found.model.rows.position) for at, column in columns.items()}
     plain = [at for at in columns if kinds[at] == "numeric" and columns[at].dtype == np.float64]
     if plain and table.source.weights is None:  # pandas is quicker over many clusters
         labels = np.append(found.labels, -1)[found.model.rows.slot]
@@ -63,8 +63,7 @@ def summary(found: Labelling, names: Any) -> pd.DataFrame:
         if kinds[at] == "text":
             typical[at] = census(found).words(column, WORDS)["words"].reindex(facts.index)
         elif at not in typical:
-            sides = (Side.of(column, rows, table.source.weights) for rows in positions)
-            typical[at] = [_typical(side, kinds[at]) for side in sides]
+            typical[at] = _typical(column, kinds[at], positions, table.source.weights)
     values = pd.DataFrame({at: typical[place] for at, place in enumerate(places)}, facts.index)
     return table.beside(facts, values, list(table.frame.columns[places]))
 
@@ -100,11 +99,21 @@ def centers(table: Table, positions: Sequence[Indices]) -> tuple[Floats, Floats,
     return latitude, longitude, HaversineSpace(EARTH_RADIUS_KM).distance(squares)
 
 
-def _typical(side: Side, kind: str) -> Any:
-    """Return a median, a rate or the commonest category."""
-    if not len(side.cells):
-        return None if kind == "categorical" else np.nan
-    if kind == "categorical":
-        shares: Column = side.shares()
-        return min(shares.index[shares == shares.max()], key=str)
-    return side.rate() if kind == "rate" else side.median(side.tally())
+def _typical(
+    column: Column, kind: Kind, positions: Sequence[Indices], weights: Sizes | None
+) -> list[Any]:
+    """Return for each set of rows its median, its rate or its commonest category."""
+    column, values = coded(column) if kind == "categorical" else (column, pd.Index([]))
+
+    def of(side: Side) -> Any:
+        if not len(side.cells):
+            return None if kind == "categorical" else np.nan
+        if kind == "rate":
+            return side.rate()
+        tally = side.tally()
+        if kind == "numeric":
+            return side.median(tally)
+        commonest = tally.values[tally.weights == tally.weights.max()]
+        return values[foremost(commonest.astype(int), values)]
+
+    return [of(Side.of(column, rows, weights)) for rows in positions]

@@ -62,7 +62,10 @@ def contrasts(found: Labelling, node_id: int, against: str) -> list[dict[str, An
     if not len(inside) or not len(outside):
         return []
     weights = model.table.source.weights
-    columns = [(it, treatment(it)) for it in explaining(comparable(model.table, inside))]
+    columns = [
+        (it, treatment(it, model.rows.position))
+        for it in explaining(comparable(model.table, inside))
+    ]
     if len(columns) > _CONTRASTS:  # a wide table is screened on some of its rows
         ours, theirs = (side[:: len(side) // _SCREENING_ROWS + 1] for side in (inside, outside))
         columns.sort(key=lambda it: -contrast(it[0], it[1], ours, theirs, weights).score)

@@ -62,6 +62,26 @@ def test_a_long_column_keeps_its_two_modes_across_chance_gaps():
     assert [DCTree(X, progress=False).hdbscan().n_clusters for X in draws] == [2] * 5
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_columns_that_are_imputed_one_by_one_do_not_split_a_large_blob(seed):
+    r = np.random.default_rng(seed)
+    frame = pd.DataFrame(r.normal(size=(300_000, 2))).mask(r.random((300_000, 2)) < 0.2)
+    assert frame.fillna(frame.mean()).dc.tree(progress=False).hdbscan().n_clusters == 1
+
+
+def test_a_group_of_its_own_on_an_imputed_value_stays_in_any_row_order():
+    r = np.random.default_rng(0)
+    X = r.normal(size=(120_000, 2))
+    X[:15_000, 0] = 0
+    X[:100] += [0, 15]
+    X[0, 0] = 0.2  # which is the only ordinary row there
+    frame = pd.DataFrame(X)
+    labels = frame.dc.tree(progress=False).hdbscan().labels
+    assert (labels[:100] == 1).mean() > 0.95
+    assert (labels[100:] == 0).mean() > 0.99
+    assert frame[::-1].dc.tree(progress=False).hdbscan().labels[::-1].equals(labels)
+
+
 def test_a_refit_on_a_few_more_rows_changes_little():
     table = shared_table("earthquakes")
     dates = pd.to_datetime(table.Date, format="mixed", utc=True)

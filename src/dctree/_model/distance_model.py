@@ -24,6 +24,7 @@ from dctree._metrics import Density, globe
 from dctree._metrics.spaces import on_sphere
 from dctree._model.levels import EpsLevels
 from dctree._model.model import Model
+from dctree._model.ridges import stand_ins
 from dctree._model.rows import RowOrder, positions_by_rank
 from dctree._runtime.workers import SERIAL, Workers
 from dctree._table.table import Table
@@ -74,9 +75,12 @@ class DistanceModel(Model):
         with self.workers() as workers:
             workers.limit_threads(len(self.rows) * max(self.table.points.shape[1], 2))
             workers.stage = "neighbour graph"
-            points, gaps = workers.both(self._points, lambda: lengths(self.distances.gaps))
-            point, ranks = points
+            rank, gaps = workers.both(self._copied, lambda: lengths(self.distances.gaps))
+            ridge, beside = stand_ins(self, workers)
+            rank[ridge] = rank[beside]
+            point, ranks = _numbered(rank)
             weight = totals(point, self.weights)
+            np.subtract.at(weight, point[ridge], 1 if self.weights is None else self.weights[ridge])
             distance, neighbor = cloud.neighbors_among(ranks, listed_for(weight.sum()), workers)
             graph = Neighborhood(
                 point, weight, lengths(distance), neighbor, gaps, cloud.coordinates(ranks)
@@ -84,20 +88,14 @@ class DistanceModel(Model):
             floor, smallest = float(lengths(np.array(self.levels.floor))), max(cloud.min_points, 2)
             return find_basins(graph, floor, smallest, finest, workers)
 
-    def _points(self) -> tuple[Ints, Ints]:
-        """Number the rows, with those that differ by rounding alone as one point.
-
-        Return the point in each slot, and the rank of a row at each point.
-        """
+    def _copied(self) -> Ints:
+        """Return for each slot the rank of the one row that stands for it and its near copies."""
         rank = self.cloud.first_copies()[self.rows.rank]
         heaps = copies(self.hierarchy, self.levels.floor, self.table.metric.dust)
-        if len(heaps):
-            heap = self.rows.owners(heaps)
-            rank = np.where(heap < 0, rank, rank[self.rows.start[heaps]][heap])
-        is_point = np.zeros(len(rank), bool)
-        is_point[rank] = True
-        point = (np.cumsum(is_point, dtype=np.int32) - 1).take(rank)
-        return point, np.flatnonzero(is_point).astype(np.int32)
+        if not len(heaps):
+            return rank
+        heap = self.rows.owners(heaps)
+        return np.where(heap < 0, rank, rank[self.rows.start[heaps]][heap])
 
     @cached_property
     def _inner(self) -> Longs:
@@ -144,6 +142,14 @@ class DistanceModel(Model):
         latitude, longitude = self.table.values[self.rows.position, :2].T
         center = globe.degrees(np.array([mean(it) for it in on_sphere(latitude, longitude).T]))
         return globe.east_of(globe.least_longitude(longitude), center[1]) if column else center[0]
+
+
+def _numbered(rank: Ints) -> tuple[Ints, Ints]:
+    """Return the point in each slot and the rank of each point, given the slots' ranks."""
+    is_point = np.zeros(len(rank), bool)
+    is_point[rank] = True
+    point = (np.cumsum(is_point, dtype=np.int32) - 1).take(rank)
+    return point, np.flatnonzero(is_point).astype(np.int32)
 
 
 def cloud_of(table: Table, min_points: int, alpha: float, workers: Workers = SERIAL) -> Cloud:

@@ -9,7 +9,7 @@ from dctree._arrays import Floats, Indices, Longs, Mask
 from dctree._model.model import Model
 
 FACTOR = 2.0  # by which a share or a radius may differ
-_WITHIN = 0.2, 0.35, 0.8  # of the rows lie within the radius: the least, few, and most of them
+_WITHIN = 0.25, 0.45, 0.8  # of the rows lie within the radius: the least, few, and most of them
 _SAMPLE = 2000  # the most rows that a place and a radius are taken from
 
 

@@ -5,10 +5,11 @@ import math
 import numbers
 import os
 import warnings
-from collections.abc import Collection, Iterable, Iterator, Set
+from collections.abc import Collection, Iterator, Set
 from typing import Any
 
 import numpy as np
+from pandas.api.types import is_list_like
 
 from dctree._arrays import Longs
 
@@ -45,8 +46,7 @@ def number(name: str, value: Any, least: float = 0.0, most: float = math.inf) ->
 
 def listed(value: Any) -> list[Any]:
     """Return the items of a collection, or a list of the one thing that is none."""
-    is_many = isinstance(value, Iterable) and not isinstance(value, str | bytes)
-    return list(value) if is_many and getattr(value, "ndim", None) != 0 else [value]
+    return list(value) if is_list_like(value) else [value]
 
 
 def choice(name: str, value: Any, options: Collection[str | None]) -> None:

@@ -141,9 +141,11 @@ class Tree(Public[M]):
                 size = whole("size", size) if model.weights is None else number("size", size)
                 _, node, anchor = anchors.by_size(model, spot, size, cells)
             else:
-                share, given = _share(share), (grown, radius is not None and (share, radius))
-                extents = [Extent(_share(it[0]), number("radius", it[1])) for it in given if it]
-                _, node, anchor = anchors.by_share(model, spot, share, extents, cells)
+                radius = None if radius is None else number("radius", radius)
+                extent = Extent(_share(grown[0]), number("radius", grown[1])) if grown else None
+                _, node, anchor = anchors.by_share(
+                    model, spot, _share(share), radius, extent, cells
+                )
         except anchors.Lost as lost:
             if optional:
                 return None
@@ -330,6 +332,6 @@ class Tree(Public[M]):
 
 
 def _share(share: object) -> float:
-    if not number("share", share, 0, 1):
+    if not (checked := number("share", share, 0, 1)):
         raise ValueError("share must be above 0.")
-    return number("share", share)
+    return checked

@@ -323,7 +323,9 @@ class Clustering(Public[Labelling]):
         >>> DCTree([0, 1, 2, 10, 11, -7], min_points=2).dbscan(1).fill_noise().labels.tolist()
         [0, 0, 0, 1, 1, 0]
         """
-        return self._with(edits.fill(self._inner.selection, True))
+        selection = self._inner.selection
+        is_full = selection.rule.filled and not selection.rule.spares
+        return self if is_full else self._with(edits.fill(selection, True))
 
     @overload
     def predict(self, rows: Any, *, details: Literal[False] = False) -> "pd.Series[int]": ...
@@ -452,7 +454,7 @@ class Clustering(Public[Labelling]):
         """Return one Python expression in ``tree`` that rebuilds this clustering, names included.
 
         A node is written as the values of one dense row, its share of the table and its radius. So
-        the code also runs on more rows or fewer, and raises where a name would land astray.
+        the code also runs on more rows or fewer, and raises where it finds no such cluster.
 
         Examples
         --------

@@ -128,7 +128,7 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         """Return ``Clustering.membership`` as an array: of new rows, or else of the fitted ones."""
         check_is_fitted(self)
         rows = None if X is None else self._frame(X, reset=False)
-        return np.array(self.clustering_.membership(rows).fillna(0.0), np.float64)
+        return np.asarray(self.clustering_.membership(rows).to_numpy(copy=True, na_value=0.0))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

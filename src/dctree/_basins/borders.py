@@ -64,11 +64,10 @@ def borders(points: Points, basin: Ints, workers: Workers) -> Borders:
 def gathered(parts: Borders) -> tuple[Borders, Longs]:
     """List each pair once. Also return the place in that list of each of ``parts``."""
     low, high = np.minimum(parts.a, parts.b), np.maximum(parts.a, parts.b)
-    count = int(high.max(initial=0)) + 1  # packed by a shift, keys would collide in pandas' hash
-    pair, keys = factorize(low.astype(np.int64) * count + high)
+    pair, keys = factorize(low.astype(np.int64) << 32 | high)
     links, flux = totals(pair, parts.links), totals(pair, parts.flux)
     np.maximum.at(strongest := np.zeros(len(keys)), pair, parts.strongest)
-    a, b = (it.astype(np.int32) for it in np.divmod(keys, count))
+    a, b = (keys >> 32).astype(np.int32), keys.astype(np.int32)
     return Borders(a, b, links, flux, strongest), pair
 
 

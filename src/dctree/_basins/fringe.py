@@ -18,11 +18,9 @@ _STRAY = 9  # a cluster's node takes in a row that is not its own only for this 
 def nodes_of(tree: Hierarchy, basins: Basins, group: Ints) -> Longs:
     """Return a node for each group of basins: one that holds much of it, and no other's peak."""
     n, peaks = len(basins.basin), group[np.argsort(basins.peak)]
-    before = np.zeros(n + 1, np.int32)
-    before[basins.peak + 1] = 1
     run = np.cumsum(np.append(0, peaks[1:] != peaks[:-1]))
     own = np.append(group, np.int32(-1)).take(basins.basin)
-    slots = _Slots(own, np.cumsum(before, out=before), np.zeros(n + 1))
+    slots = _Slots(own, _peaks_before(basins), np.zeros(n + 1))
     best, most = np.full(len(group), -1), np.full(len(group), -np.inf)
     mass, weight = tree.mass, np.ones(n, np.int32)
     if is_weighted(tree):
@@ -91,15 +89,20 @@ def side_nodes(
     joins, count = _open_joins(basins, everywhere), len(basins.peak)
     mass = totals(basins.basin + 1, weight, count + 1)[1:]
     gain, side = brought(weight[basins.peak] == 0, mass, joins)
-    peaks = np.zeros(len(weight) + 1, np.int32)
-    peaks[basins.peak + 1] = 1
-    peaks, start, stop = np.cumsum(peaks), tree.start, tree.start + tree.span
+    peaks, start, stop = _peaks_before(basins), tree.start, tree.start + tree.span
     for pair in np.flatnonzero((sizes[0] <= gain) & (gain <= sizes[1]))[::-1]:
         part = parts(count, joins[:pair])
         is_in = np.append(part == part[side[pair]], False)[basins.basin] & (weight > 0)
         strays = np.append(0, np.cumsum(~is_in))
         fits = (strays[start] == strays[stop]) & (peaks[start] < peaks[stop])
         yield int(np.argmax(fits * tree.mass))
+
+
+def _peaks_before(basins: Basins) -> Ints:
+    """Return how many peaks lie before each slot, and then before the end."""
+    before = np.zeros(len(basins.basin) + 1, np.int32)
+    before[basins.peak + 1] = 1
+    return np.cumsum(before, out=before)
 
 
 def _open_joins(basins: Basins, everywhere: bool) -> Ints:

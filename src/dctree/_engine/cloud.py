@@ -172,7 +172,7 @@ class Cloud:
 
     def _among(self, ranks: Ints) -> Floats:
         is_all = len(ranks) == len(self._first)
-        return self._points if is_all else self._points[np.searchsorted(self._first, ranks)]
+        return self._points if is_all else self.own_points(ranks)
 
     def neighbors_among(self, ranks: Ints, k: int, workers: Workers) -> Nearest:
         """Find the ``k`` nearest others among some rising first copies, numbered as those are."""

@@ -75,22 +75,28 @@ def by_size(model: Model, spot: Spot, size: float, cells: int | None) -> Place:
 
 
 def by_share(
-    model: Model, spot: Spot, share: float, extents: list[Extent], cells: int | None
+    model: Model,
+    spot: Spot,
+    share: float,
+    radius: float | None,
+    grown: Extent | None,
+    cells: int | None,
 ) -> Place:
-    """Return the node around a spot that is most like one of a ``share``.
+    """Return the node around a spot that is most like one of a ``share`` and any ``radius``.
 
-    ``extents`` has that of the node if its radius is known, after that of its cluster if larger.
+    ``grown`` is the extent of its cluster, if that is larger.
     """
+    extent = grown if radius is None else Extent(share, radius)
     path, more = _by_share(model, spot.leaves[0], share, FACTOR)
     leaf, misfit, cluster = spot.leaves[0], np.abs(more), None
-    if extents and spot.point is not None and not (spot.distance == 0 and 0 in more):
-        cluster = Sought(spot.point, extents[0], spot.words)
-        fits = (_by_extent(model, it, spot.point, extents[-1]) for it in spot.leaves)
+    if extent and spot.point is not None and not (spot.distance == 0 and 0 in more):
+        cluster = Sought(spot.point, grown or extent, spot.words)
+        fits = (_by_extent(model, it, spot.point, extent) for it in spot.leaves)
         leaf, path, misfit = min(fits, key=lambda it: it.misfit.min(initial=np.inf))
     if not len(path):
         raise Lost(unlike(spot.words, share))
     node = _by_cells(model, path, int(misfit.argmin()), cells)
-    if not extents:
+    if not extent:
         _need_near(model, spot, node)
     return Place(model, node, Anchor(leaf, int(path[0]), int(path[-1]), True, False, cluster))
 

@@ -142,7 +142,7 @@ def _node_code(model: Model, node: int, joined: Longs | None, optional: bool) ->
         return _literal(float(f"{radius_of(model, position, slots):.3g}"))
 
     if joined is not None:
-        size = len(joined) if model.weights is None else model.weights[joined].sum().item()
+        size = model.mass_of(joined)
         last = f", grown=({size} / {mass[0].item()}, {radius(sample(joined))}){last}"
     return f"tree.node({near!r}, {share}, radius={radius(node_sample(model, node))}{last})"
 

@@ -120,9 +120,9 @@ def label_rows(model: Model, selection: Selection) -> Labelling:
     """Give each row its cluster: by the node that holds it, or else by the selection's rule."""
     nodes, rule, regions = np.sort(selection.nodes), selection.rule, selection.regions
     if len(regions):
-        places = _through_regions(model, np.union1d(nodes, regions), regions, rule)
-        number = np.searchsorted(np.union1d(nodes, regions), nodes)
-        parts = inverse(number, len(nodes) + len(regions) + 1)[places]
+        every = np.union1d(nodes, regions)
+        places = _through_regions(model, every, regions, rule)
+        parts = inverse(np.searchsorted(every, nodes), len(every) + 1)[places]
         settled = (places if rule.spares else parts) >= 0
     else:
         settled = (parts := _claimed(model, nodes, rule)) >= 0

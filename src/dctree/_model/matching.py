@@ -58,13 +58,9 @@ def _aligned(new: Labelling, old: Labelling, nodes: Longs) -> Selection:
             heirs.setdefault(was, []).append(label)
             taken.add(label)
     carried, selection = {old.given[was] for was in heirs} - {None}, new.selection
+    grouped = {was: new.nodes_of(some) for was, some in sorted(heirs.items()) if some[1:]}
     # A group may bear the name of one of its parts, and no other cluster may.
-    holder = {
-        int(node): old.given[was]
-        for was, some in heirs.items()
-        if some[1:]
-        for node in new.nodes_of(some)
-    }
+    holder = {node: old.given[was] for was, some in grouped.items() for node in some.tolist()}
     selection = replace(
         selection,
         names={
@@ -76,9 +72,8 @@ def _aligned(new: Labelling, old: Labelling, nodes: Longs) -> Selection:
             it._replace(name=None) if it.name in carried else it for it in selection.groups
         ),
     )
-    grouped = {was for was, some in heirs.items() if some[1:]}
-    groups = [(old.given[was], new.nodes_of(heirs[was])) for was in sorted(grouped)]
-    names = {int(new.leads[heirs[was][0]]): old.given[was] for was in heirs.keys() - grouped}
+    groups = [(old.given[was], some) for was, some in grouped.items()]
+    names = {int(new.leads[heirs[was][0]]): old.given[was] for was in heirs.keys() - grouped.keys()}
     selection = edits.rename(selection, {node: name for node, name in names.items() if name})
     if groups:
         selection = edits.group(replace(new, selection=selection), groups)

@@ -87,10 +87,13 @@ class Model(ABC):
     def weights_at(self, slots: Indices) -> Sizes | None:
         return None if self.weights is None else self.weights[slots]
 
+    def mass_of(self, slots: Indices) -> float:
+        """Return what some ``slots`` weigh together: an int unless some weight is not whole."""
+        return len(slots) if self.weights is None else self.weights[slots].sum().item()
+
     def spread(self, slots: Indices, most: int) -> Longs:
         """Return up to ``most`` of ``slots``, evenly by weight, so that a heavy one may repeat."""
-        weights = self.weights_at(slots)
-        total = len(slots) if weights is None else weights.sum()
+        weights, total = self.weights_at(slots), self.mass_of(slots)
         count = min(most, max(len(slots), int(total)))
         places = (np.arange(count) + 0.5) * (total / max(count, 1))
         at = (

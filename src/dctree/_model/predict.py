@@ -65,7 +65,7 @@ def predict_details(model: DistanceModel, found: Labelling, points: Floats) -> D
 
         def in_cluster() -> None:
             details.label[order] = np.append(found.owner, -1)[parts]
-            details.probability[order] = probabilities(model, found, parts, hooks)
+            details.probability[order] = row_strengths(model, found, parts, hooks)
 
         def in_tree() -> None:
             scores = glosh(model.hierarchy, branches, found.min_size, floor, hooks)
@@ -76,7 +76,7 @@ def predict_details(model: DistanceModel, found: Labelling, points: Floats) -> D
     return details
 
 
-def probabilities(model: DistanceModel, found: Labelling, parts: Ints, rows: Hooks) -> Floats:
+def row_strengths(model: DistanceModel, found: Labelling, parts: Ints, rows: Hooks) -> Floats:
     """Return how firmly each of some ``rows`` belongs to the node that it goes with."""
     ends = found.condensed().last(found.nodes)
     return strengths(model.hierarchy, model.distances, ends, model.levels.floor, parts, rows)

@@ -59,8 +59,7 @@ def verified(found: Labelling, anchors: Mapping[int, Anchor]) -> Labelling:
     for node, slots in zip(found.nodes.tolist(), found.joined(), strict=True):
         if (cluster := sought.get(node)) is None:
             continue
-        some, weights = sample(slots), model.weights_at(slots)
-        mass = np.array([len(slots) if weights is None else weights.sum()], np.float64)
+        some, mass = sample(slots), np.array([model.mass_of(slots)], np.float64)
         runs = np.array([[0], [len(some)]])
         more, _, fits = likeness(model, cluster.point, cluster.extent, some, runs, mass)
         if abs(more[0]) > np.log(FACTOR):

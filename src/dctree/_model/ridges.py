@@ -24,8 +24,7 @@ def stand_ins(model: Model, workers: Workers) -> tuple[Longs, Longs]:
     if space.norm is None or total < 2 * _CROWDED:
         return none, none
     slots = np.flatnonzero(ridge := _on_ridges(model))
-    weights = model.weights_at(slots)
-    if not _CROWDED <= (len(slots) if weights is None else weights.sum()) <= total / 2:
+    if not _CROWDED <= model.mass_of(slots) <= total / 2:
         return none, none
     others = np.flatnonzero(~ridge)
     cloud = Cloud(points.take(position[others], axis=0), space, 1, 1.0, None, workers)

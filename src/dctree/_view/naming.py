@@ -93,7 +93,7 @@ def _traits(found: Labelling, names: Any) -> Iterator[Trait]:
     for column in explaining(frame.iloc[rows.position, places]):
         kind, name = treatment(column, np.arange(len(column))), title(column.name)
         if kind == "text":
-            words = rows._replace(position=np.arange(len(column))).words(column, _WORDS)
+            words = rows.words(column, _WORDS)
             words = words.reindex(range(k)).fillna({"score": 0.0})
             # Where the distance has no column to read, it is most likely that of the text.
             scores = words["score"].to_numpy(float)

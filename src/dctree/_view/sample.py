@@ -37,9 +37,9 @@ class Census(NamedTuple):
     group: Longs  # the label, or for noise the number of clusters
     weight: Floats  # that each stands for
 
-    def words(self, column: Column, most: int) -> pd.DataFrame:
-        """Return by group its telling ``words`` as one text, and the ``score`` of the best."""
-        words = telling_words(column.take(self.position), self.group, self.weight, most)
+    def words(self, texts: Column, most: int) -> pd.DataFrame:
+        """Return by group the telling ``words`` of these rows' texts, and the best ``score``."""
+        words = telling_words(texts, self.group, self.weight, most)
         by_group = words.assign(score=words["inside"] - words["outside"]).groupby("group")
         return by_group.agg(words=("word", ", ".join), score=("score", "max"))
 

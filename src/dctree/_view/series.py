@@ -9,10 +9,9 @@ from dctree._arrays import Indices, Mask
 from dctree._checks import matrix_fits
 from dctree._hierarchy.scores import Hooks
 from dctree._model import membership as soft
-from dctree._model import predict as prediction
 from dctree._model.distance_model import need_distances
 from dctree._model.labelling import NOISE, Labelling
-from dctree._model.predict import all_labels, predict
+from dctree._model.predict import all_labels, predict, predict_details, row_strengths
 from dctree._table.columns import LABELS
 from dctree._table.table import NewRows, label_series
 
@@ -36,7 +35,7 @@ def point_types(found: Labelling) -> "pd.Series[Any]":
 
 def probabilities(found: Labelling) -> "pd.Series[float]":
     model = need_distances(found.model, "probabilities")
-    strength = prediction.probabilities(model, found, found.parts, Hooks.own(len(found.parts)))
+    strength = row_strengths(model, found, found.parts, Hooks.own(len(found.parts)))
     return model.table.series(model.rows.position, strength, "probability")
 
 
@@ -47,7 +46,7 @@ def predicted(found: Labelling, new: NewRows) -> "pd.Series[int]":
 def details(found: Labelling, new: NewRows) -> pd.DataFrame:
     """Return the label, name, probability and outlier score of each new row."""
     model = need_distances(found.model, "details=True")
-    label, strength, oddness = prediction.predict_details(model, found, new.points)
+    label, strength, oddness = predict_details(model, found, new.points)
     label = _among(new.kept, label, -1)
     columns = {
         LABELS: label_series(new.labels, new.kept, label).array,

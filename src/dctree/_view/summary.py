@@ -59,10 +59,13 @@ def summary(found: Labelling, names: Any) -> pd.DataFrame:
         labels = np.append(found.labels, -1)[found.model.rows.slot]
         medians = table.frame.iloc[:, plain].groupby(labels).median().reindex(facts.index)
         typical |= zip(plain, medians.to_numpy().T, strict=True)
+    if texts := [at for at in columns if kinds[at] == "text"]:
+        rows = census(found)
+        for at in texts:
+            words = rows.words(columns[at].take(rows.position), WORDS)
+            typical[at] = words["words"].reindex(facts.index)
     for at, column in columns.items():
-        if kinds[at] == "text":
-            typical[at] = census(found).words(column, WORDS)["words"].reindex(facts.index)
-        elif at not in typical:
+        if at not in typical:
             typical[at] = _typical(column, kinds[at], positions, table.source.weights)
     values = pd.DataFrame({at: typical[place] for at, place in enumerate(places)}, facts.index)
     return table.beside(facts, values, list(table.frame.columns[places]))

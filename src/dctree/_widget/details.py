@@ -68,7 +68,10 @@ def contrasts(found: Labelling, node_id: int, against: str) -> list[dict[str, An
     ]
     if len(columns) > _CONTRASTS:  # a wide table is screened on some of its rows
         ours, theirs = (side[:: len(side) // _SCREENING_ROWS + 1] for side in (inside, outside))
-        columns.sort(key=lambda it: -contrast(it[0], it[1], ours, theirs, weights).score)
+        few = np.r_[ours, theirs]
+        here, there = np.split(np.arange(len(few)), [len(ours)])
+        weighing = None if weights is None else weights[few]
+        columns.sort(key=lambda it: -contrast(it[0].take(few), it[1], here, there, weighing).score)
     scored = [
         (contrast(it, kind, inside, outside, weights), it) for it, kind in columns[:_CONTRASTS]
     ]

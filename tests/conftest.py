@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from hypothesis import settings
 
@@ -5,6 +7,13 @@ from dctree._engine import paths
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def quick_collector():
+    """Spare the collector, which new widgets call, the libraries and all earlier tests."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(params=["scan", "kd", "products"])

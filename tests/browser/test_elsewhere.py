@@ -69,3 +69,4 @@ def test_a_click_reruns_a_dependent_cell_in_marimo(page, tmp_path):
         expect(page.get_by_text("Python counts 3 clusters")).to_be_visible()
         view.settle()
         expect(view.find(".dc-explanation")).to_contain_text("ash")
+        page.close()  # before the server, whose end would fail marimo's own requests

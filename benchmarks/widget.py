@@ -12,7 +12,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from browser.notebook import Notebook
+from browser.notebook import Notebook, write_notebook
 from browser.servers import jupyter_lab, launch
 
 REPEATS = 15
@@ -101,7 +101,7 @@ def main(rows):
         sync_playwright() as playwright,
     ):
         page = launch(playwright).new_page(viewport={"width": 1500, "height": 1000})
-        notebook = Notebook(page, Path(folder) / "benchmark.ipynb", address, SETUP)
+        notebook = Notebook(page, write_notebook(Path(folder) / "benchmark.ipynb"), address, SETUP)
         notebook.show("dctree.DCTree(blobs(50_000), progress=False)")  # compiles the kernels
         build = notebook.run(BUILD.format(rows=rows), "build")
         page.evaluate(CLOCK)
@@ -120,7 +120,7 @@ def main(rows):
         for name, times in gestures(view).items():
             print(f"{name:13} {statistics.median(times):6.0f} ms median, {max(times):.0f} ms worst")
         finest = "len(tree.widget.selected), state_bytes(tree.widget)"
-        clusters, size = notebook.run("tree.widget.min_cluster_size = 2", finest)
+        clusters, size = notebook.run("tree.widget.clustering = tree.hdbscan(2)", finest)
         print(f"at min size 2 {size / 1e6:6.2f} MB of synced state, {clusters:,} clusters")
 
 

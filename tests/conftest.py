@@ -1,4 +1,5 @@
 import gc
+import os
 
 import pytest
 from hypothesis import settings
@@ -7,6 +8,15 @@ from dctree._engine import paths
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+os.environ["DCTREE_JOURNAL"] = "off"  # for all that runs outside a test, and so has no folder
+
+
+@pytest.fixture(autouse=True)
+def journal(tmp_path_factory, monkeypatch):
+    """The folder, not made yet, that stands in for the user's own."""
+    folder = tmp_path_factory.getbasetemp() / f"journal-{os.urandom(8).hex()}"
+    monkeypatch.setenv("DCTREE_JOURNAL", str(folder))
+    return folder
 
 
 @pytest.fixture(scope="module", autouse=True)

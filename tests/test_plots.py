@@ -222,9 +222,9 @@ def test_plotting_loads_no_widget():
 
 
 def test_few_clusters_never_share_a_colour():
-    tree = DCTree(blobs([(9 * i, 0) for i in range(12)]))
+    tree = DCTree(blobs([(9 * i, 0) for i in range(18)]))
     tree.widget.clustering = tree.dbscan(2)
-    tree.widget.selected = tree.widget.selected[::10]  # the palette has ten colours
+    tree.widget.selected = tree.widget.selected[:: len(PALETTE)]
     assert len({*PALETTE} & {*dots(tree.widget.clustering.plot())}) == 2
 
 

@@ -2,7 +2,6 @@
 
 import gc
 import weakref
-import zlib
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ from browser.tables import INJECTION, node_ids, towns, tree_of
 from dctree import DCTree, DCTreeWidget, LevelSetTree
 from dctree._public import inner
 from dctree._widget.kinds import kind_of
+from pages import colours, pasted, send, state, unpack
 
 TREE = tree_of(towns())
 IDS = node_ids(TREE)
@@ -28,26 +28,8 @@ def widget():
     widget.close()
 
 
-def send(widget, *edits):
-    """Deliver edits as a page does, and return the error that the page would show."""
-    done = widget._receipts.get("page", {"number": 0})["number"]
-    numbered = [edit | {"number": done + 1 + i} for i, edit in enumerate(edits)]
-    widget.set_state({"_edits": {"page": "page", "edits": numbered}})
-    return widget._receipts["page"]["error"]
-
-
 def select(*names):
     return {"kind": "select", "nodes": [IDS[name] for name in names]}
-
-
-def unpack(packed):
-    dtype = np.dtype(f"<{packed['dtype']}")
-    planes = np.frombuffer(zlib.decompress(packed["data"]), np.uint8).reshape(dtype.itemsize, -1)
-    return np.frombuffer(planes.T.tobytes(), dtype)
-
-
-def colours(widget):
-    return dict(zip(widget.selected, unpack(widget._selection["colour"]), strict=True))
 
 
 def test_it_opens_with_the_default_clustering():
@@ -107,11 +89,11 @@ def test_the_minimum_size_leaves_a_hand_selection_alone(widget):
     ],
 )
 def test_an_invalid_trait_raises_and_changes_nothing(widget, name, value, cause):
-    clustering, state = widget.clustering, widget.get_state()
+    clustering, traits = widget.clustering, widget.get_state()
     with pytest.raises(TraitError, match=cause):
         setattr(widget, name, value)
     assert widget.clustering is clustering
-    assert widget.get_state() == state
+    assert widget.get_state() == traits
 
 
 def test_only_a_tree_can_be_shown():
@@ -142,7 +124,8 @@ def test_gestures_equal_their_python_counterparts(widget):
     merged = TREE.select([IDS["twins"], IDS["cedar"], IDS["dale"]]).rename({0: "west"})
     assert widget.clustering.names.equals(merged.names)
     send(widget, select("ash", "birch"))
-    assert widget.clustering.names.equals(merged.split(0, min_cluster_size=50).names)
+    assert widget.labels.equals(merged.split(0, min_cluster_size=50).labels)
+    assert widget.clustering.names.equals(named.names)
     send(widget, {"kind": "fill", "on": True})
     assert widget.labels.equals(named.fill_noise().labels)
     send(widget, {"kind": "fill", "on": False})
@@ -168,7 +151,7 @@ def test_undo_and_redo_restore_everything(widget):
     last = widget._selection
     for _ in range(3):
         widget.undo()
-    assert widget._selection == first | {"canRedo": True}
+    assert widget._selection == first | {"future": [2, 1]}
     send(widget, {"kind": "redo"}, {"kind": "redo"})
     assert widget._selection == last
 
@@ -177,20 +160,26 @@ def test_a_repeated_edit_is_applied_once(widget):
     widget.eps = 3
     widget.eps = 4
     undo = {"kind": "undo", "number": 1}
-    widget.set_state({"_edits": {"page": "a", "edits": [undo]}})
-    widget.set_state({"_edits": {"page": "a", "edits": [undo, {"kind": "redo", "number": 2}]}})
+    for edits in [undo], [undo, {"kind": "redo", "number": 2}], [undo]:
+        widget._handle_custom_msg({"page": "a", "edits": edits}, [])
     assert widget.eps == 4
     widget.undo()
     assert widget.eps == 3
 
 
 def test_a_failed_edit_is_reported_and_changes_nothing(widget):
-    state = widget._selection
+    before = widget._selection
     assert "is taken" in send(widget, {"kind": "rename", "node": IDS["ash"], "name": "Noise"})
     assert "n_clusters is 9,999" in send(widget, {"kind": "method", "name": "k", "k": 9999})
-    assert widget._selection == state
+    assert widget._selection == before
     widget.observe(lambda _: 1 / 0, "labels")
     assert send(widget, select("twins")).startswith("ZeroDivisionError")
+
+
+def test_a_failure_is_reported_though_later_edits_succeed(widget):
+    rename = {"kind": "rename", "node": IDS["ash"]}
+    assert "is taken" in send(widget, rename | {"name": "Noise"}, rename | {"name": "free"})
+    assert not send(widget, select("twins"))
 
 
 def test_closed_widgets_are_freed():
@@ -240,6 +229,7 @@ def edits_of(tree):
         edit("resize", size=st.integers(2, 30)),
         edit("fill", on=st.booleans()),
         edit("rename", name=st.sampled_from(["", "a", "Cluster 0", INJECTION])),
+        edit("clear"),
         edit("undo"),
         edit("redo"),
     )
@@ -248,7 +238,7 @@ def edits_of(tree):
 @pytest.mark.parametrize("tree", [DCTree(LATTICE, 3), LevelSetTree(LATTICE, 1, 16)], ids=type)
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(st.data())
-def test_any_edits_leave_disjoint_nodes_and_code_that_replays(tree, data):
+def test_any_edits_leave_disjoint_nodes_and_code_that_replays(tree, tmp_path_factory, data):
     widget = DCTreeWidget(tree)
     for edit in data.draw(st.lists(edits_of(tree), min_size=3, max_size=10)):
         # A rename goes to the smallest cluster; any other edit has its own node or needs none.
@@ -256,8 +246,15 @@ def test_any_edits_leave_disjoint_nodes_and_code_that_replays(tree, data):
         assert not error or any(word in error for word in ("overlap", "taken", "no longer"))
     rows = [row for node in tree[widget.selected] for row in node.leaves]
     assert len(rows) == len(set(rows))
-    replayed = eval(widget._selection["code"], {"tree": tree})
-    pd.testing.assert_series_equal(replayed.labels, widget.labels)
-    pd.testing.assert_series_equal(replayed.names, widget.clustering.names)
+    pasted(widget, tree=tree)
+    widget.keep(path := tmp_path_factory.mktemp("kept") / "file.json")
+    (loaded := DCTreeWidget(tree)).keep(path)
+    for again in tree.widget, loaded:
+        found, expected = again.clustering, widget.clustering
+        if isinstance(tree, DCTree):
+            pd.testing.assert_series_equal(found.probabilities, expected.probabilities)
+        pd.testing.assert_frame_equal(*(it.summary().query("size > 0") for it in (found, expected)))
+        assert state(again) == state(widget)
+        again.close()
     assert unpack(widget._selection["count"]).sum() == (widget.labels >= 0).sum()
     widget.close()

@@ -14,7 +14,8 @@ from dctree import DCTree, DCTreeWidget
 from dctree._public import inner
 from dctree._view import sample, scatter
 from dctree._view.branches import trace
-from dctree._widget import page, scene
+from dctree._widget import editor, page
+from pages import pasted
 
 RNG = np.random.default_rng(0)
 BLOBS = np.repeat(RNG.normal(0, 9, (3, 4)), 40, axis=0) + RNG.normal(size=(120, 4))
@@ -45,7 +46,7 @@ def test_the_bundle_is_small_and_carries_its_notices():
 def test_awkward_trees_give_a_state_that_json_can_hold(rows, options):
     tree = DCTree(rows, **options)
     widget = tree.widget
-    answers = [widget._look_up("row", {"slot": 0}), widget._look_up("find", {"text": "0"})]
+    answers = [widget._look_up("row", {"slot": 0}), widget._look_up("find", {"text": "0", "at": 0})]
     if options.get("metric") != "precomputed":
         answers.append(widget._look_up("explain", {"node": tree.root.id, "against": "rest"}))
     json.dumps([widget.get_state(), answers], allow_nan=False, default=bytes.hex)
@@ -66,7 +67,7 @@ def test_a_thinned_outline_is_close_to_the_rows_that_remain():
 
 
 def test_too_many_branches_are_drawn_coarser_with_a_note(monkeypatch):
-    monkeypatch.setattr(scene, "MAX_BRANCHES", 10)
+    monkeypatch.setattr(editor, "MAX_BRANCHES", 10)
     tree = tree_of(towns())
     widget = DCTreeWidget(tree, tree.hdbscan(2))
     assert len(widget._scene.branches.parent) <= 10 < len(tree.branches(2))
@@ -141,13 +142,13 @@ def test_finding_a_row():
     frame.loc["house 3", "x"] = np.nan
     with pytest.warns(UserWarning, match="Left out"):
         widget = tree_of(frame).widget
-    found = widget._look_up("find", {"text": "house 40"})
+    found = widget._look_up("find", {"text": "house 40", "at": 0})
     assert (found["label"], found["cluster"]) == ("house 40", widget.labels["house 40"])
     assert ["town", "ash"] in found["values"]
-    assert widget._look_up("find", {"text": "SE 432"})["label"] == "house 432"
+    assert widget._look_up("find", {"text": "SE 432", "at": 0})["label"] == "house 432"
     for text, cause in ("flat", "No row has"), ("house 3", "left out"):
         with pytest.raises(ValueError, match=cause):
-            widget._look_up("find", {"text": text})
+            widget._look_up("find", {"text": text, "at": 0})
     assert "1 more left out" in widget._about["facts"]
 
 
@@ -198,4 +199,5 @@ def test_users_text_stays_text(tmp_path):
     assert {f"{MARKUP} (160)", f"{INJECTION} (120)", f"{INJECTION} against {MARKUP}"} <= set(words)
     widget.to_html(tmp_path / "page.html")
     assert "<img" not in (tmp_path / "page.html").read_text(encoding="utf-8")
-    assert eval(widget._selection["code"], {"tree": tree}).names.equals(widget.clustering.names)
+    pasted(widget, tree=tree)
+    assert tree.widget.clustering.names.equals(widget.clustering.names)

@@ -47,8 +47,8 @@ def test_layout(example):
 
 @pytest.mark.parametrize("example", FIXTURE["colours"])
 def test_colours(example):
-    start, size = np.array(example["start"]), np.array(example["size"])
-    assert assign_colours(start, size, dict(example["previous"])).tolist() == example["colours"]
+    colours = assign_colours(np.array(example["start"]), dict(example["previous"]))
+    assert colours.tolist() == example["colours"]
 
 
 def test_the_palette_has_every_colour_that_is_assigned():
@@ -56,9 +56,9 @@ def test_the_palette_has_every_colour_that_is_assigned():
 
 
 def test_neighbours_in_the_tree_never_get_one_colour():
-    size = np.random.default_rng(0).integers(1, 100, 500)
-    colours = assign_colours(np.cumsum(size) - size, size, {})
-    assert np.diff(colours).all()
+    start = np.random.default_rng(0).permutation(500)
+    colours = assign_colours(start, {})
+    assert np.diff(colours[np.argsort(start)]).all()
     assert np.ptp(np.bincount(colours)) <= 2
 
 

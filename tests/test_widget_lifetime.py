@@ -61,6 +61,26 @@ def test_a_name_holds_a_widget_whose_output_has_gone(run, client):
     assert run("", value="kept.widget.eps") == 50
 
 
+def test_a_cell_waits_for_edits_that_arrive_on_another_thread(run, client):
+    run("import time; w = build().widget; w.observe(lambda _: time.sleep(0.1), 'clustering')")
+    comm_id = run("", value="w.model_id")
+    client.control_channel.send(client.session.msg("create_subshell_request", {}))
+    subshell = client.get_control_msg(timeout=120)["content"]["subshell_id"]
+
+    def send(**content):
+        data = {"method": "custom", "content": {"page": "a", **content}}
+        message = client.session.msg("comm_msg", {"comm_id": comm_id, "data": data})
+        message["header"]["subshell_id"] = subshell
+        client.shell_channel.send(message)
+
+    send(number=1, kind="ping", question={})  # as a page does when it opens
+    while client.get_iopub_msg(timeout=120)["content"].get("data", {}).get("method") != "custom":
+        pass
+    for number in 2, 3, 4:
+        send(edits=[{"kind": "cut", "height": 10 * number, "number": number}])
+    assert run("seen = w.eps", value="seen") == 40
+
+
 def test_with_no_cell_ids_only_the_last_runs_are_kept(run):
     for number in range(30):
         alive = run(f"display(build())  # {number}")

@@ -1,8 +1,8 @@
-/** The clustering that the page shows: Python's, with a preview of the edits still on their way. */
-import { group, sum } from "d3-array";
-import { assignColours, bySize } from "./colours";
-import type { About, Edit, Numbers, Selection } from "./protocol";
-import { type Branch, holds, isAlive, rowsAt, type Tree } from "./tree";
+/** A clustering as the page holds it. */
+import { sum } from "d3-array";
+import { total } from "./format";
+import type { About, Numbers, Selection } from "./protocol";
+import { type Branch, holds, type Tree } from "./tree";
 
 /** A selected node, with what it has from its cluster. Only a group has more than one. */
 export interface Cluster {
@@ -28,7 +28,7 @@ export interface Cluster {
 
 type Settings = Pick<
   Selection,
-  "origin" | "cut" | "filled" | "minSize" | "note" | "code" | "canUndo" | "canRedo"
+  "origin" | "cut" | "readings" | "filled" | "minSize" | "note" | "remark" | "step"
 >;
 
 export interface Clustering extends Settings {
@@ -39,6 +39,8 @@ export interface Clustering extends Settings {
   /** Each point's label plus one. In a preview, a new cluster has only the rows of its node. */
   joined: Numbers | null;
   isPreview: boolean;
+  canUndo: boolean;
+  canRedo: boolean;
 }
 
 export function readClustering(wire: Selection, tree: Tree): Clustering {
@@ -65,11 +67,22 @@ export function readClustering(wire: Selection, tree: Tree): Clustering {
     };
   });
   const joined = wire.joined.length ? wire.joined : null;
-  return { ...wire, clusters: parts.slice(0, k), parts, joined, isPreview: false };
+  const [canUndo, canRedo] = [wire.past.length > 0, wire.future.length > 0];
+  const clusters = parts.slice(0, k);
+  return { ...wire, clusters, parts, joined, isPreview: false, canUndo, canRedo };
 }
 
 export function nameOf({ name, label }: Cluster): string {
   return name ?? `Cluster ${label}`;
+}
+
+export function noiseOf({ clusters }: Clustering, about: About): number {
+  return total(about) - sum(clusters, ({ count }) => count);
+}
+
+/** What goes before a size: a preview knows neither border rows nor fringes nor the fill. */
+export function markOf({ isPreview, cut, filled, joined }: Clustering): string {
+  return isPreview && (cut !== null || filled || joined) ? "≈" : "";
 }
 
 /** Whether a cluster has rows in common with a branch. */
@@ -84,101 +97,4 @@ export function clusterOn({ parts }: Clustering, branch: Branch): Cluster | unde
 
 export function clusterOfSlot({ parts }: Clustering, slot: number): Cluster | undefined {
   return parts.find(({ start, span }) => start <= slot && slot < start + span);
-}
-
-/** What an edit will give, as far as the drawn branches tell. */
-export function preview(before: Clustering, edit: Edit, tree: Tree, about: About): Clustering {
-  const replace = (nodes: Cluster[], cut: number | null): Clustering => {
-    const sets = Array.from(group(nodes, (node) => (node.label < 0 ? node : node.label)).values())
-      .map((set) => ({ set, start: set[0].start, size: sum(set, ({ size }) => size) }))
-      .sort(bySize);
-    const sorted = sets.map(({ set }) => set[0]);
-    // A cut replaces every cluster, so only the first few, whose colours differ, pass them on.
-    const donors = cut === null ? before.clusters : before.clusters.slice(0, about.palette.length);
-    const colours = assignColours(
-      sorted,
-      new Map(donors.map(({ start, colour }) => [start, colour])),
-      about.palette.length,
-    );
-    const labelled = sets.map(({ set }, label) => {
-      const count = sum(set, ({ own }) => own);
-      return set.map((node) => ({ ...node, label, count, colour: colours[label] }));
-    });
-    const clusters = labelled.map(([lead]) => lead);
-    return {
-      ...before,
-      clusters,
-      parts: [...clusters, ...labelled.flatMap((set) => set.slice(1))],
-      joined: cut === null ? rejoined(before, sorted) : null,
-      isPreview: true,
-      origin: cut === null ? "hand" : "cut",
-      cut,
-      filled: before.filled && cut === null,
-      note: "",
-    };
-  };
-
-  switch (edit.kind) {
-    case "select": {
-      const added = edit.nodes.flatMap((id) => tree.byId.get(id) ?? []);
-      const kept = before.parts.filter((old) => !added.some((branch) => overlaps(old, branch)));
-      return replace([...kept, ...added.map((branch) => draft(branch, branch.birth))], null);
-    }
-    case "deselect": {
-      const branch = tree.byId.get(edit.node);
-      const isKept = (old: Cluster) => old.id !== edit.node && !(branch && overlaps(old, branch));
-      return replace(before.parts.filter(isKept), null);
-    }
-    case "cut": {
-      const { height } = edit;
-      const alive = tree.branches.filter((branch) => isAlive(branch, height));
-      return replace(
-        alive.map((branch) => draft(branch, height)),
-        height,
-      );
-    }
-    case "rename": {
-      const renamed = before.parts.find(({ id }) => id === edit.node)?.label;
-      const parts = before.parts.map((old) =>
-        old.label === renamed ? { ...old, name: edit.name || null } : old,
-      );
-      return { ...before, clusters: parts.slice(0, before.clusters.length), parts };
-    }
-    case "resize":
-      return { ...before, minSize: edit.size };
-    case "fill":
-      return { ...before, filled: edit.on };
-    default:
-      return before;
-  }
-}
-
-/** The labels of the points in clusters that stay, so that their fringes do not blink. */
-function rejoined({ clusters, joined }: Clustering, after: Cluster[]): Numbers | null {
-  if (!joined) return null;
-  const labels = new Map(after.map(({ label }, at) => [label, at + 1]));
-  const renumber = [0, ...clusters.map(({ label }) => labels.get(label) ?? 0)];
-  const moved = new Uint32Array(joined.length);
-  for (let i = 0; i < moved.length; i++) moved[i] = renumber[joined[i]];
-  return moved;
-}
-
-/** A cluster of the rows that a branch holds at a height, with no label yet. */
-function draft(branch: Branch, birth: number): Cluster {
-  const { id, start } = branch;
-  const size = rowsAt(branch, birth);
-  return {
-    id,
-    label: -1,
-    name: null,
-    colour: 0,
-    start,
-    span: rowsAt(branch, birth, branch.spans),
-    size,
-    count: size,
-    own: size,
-    birth,
-    branch,
-    small: false,
-  };
 }

@@ -1,48 +1,41 @@
 /** Colours that survive edits. `dctree/_model/colours.py` does the same. */
-import { minIndex, range } from "d3-array";
-
-interface Sized {
-  start: number;
-  size: number;
-}
-
-export function bySize(a: Sized, b: Sized): number {
-  return b.size - a.size || a.start - b.start;
-}
+import { least, range, sort } from "d3-array";
 
 /**
- * A place in the palette for each cluster, given the slots that its node holds.
+ * A place in the palette for each label, given the first slot of its node.
  *
  * A node starts at the same slot as its largest child, so a cluster that grows or shrinks keeps
- * its entry in `previous`, unless a larger one has that colour and there are enough for all.
- * The others, the largest first, take the least used colour that no neighbour in the tree has.
+ * its entry in `previous`. The first labels, as many as there are colours, all differ: of two with
+ * one colour, the earlier entry keeps it. The others take the least used colour that no neighbour
+ * in the tree has.
  */
 export function assignColours(
-  clusters: Sized[],
+  starts: number[],
   previous: ReadonlyMap<number, number>,
   paletteSize: number,
 ): number[] {
-  const byStart = range(clusters.length).sort((a, b) => clusters[a].start - clusters[b].start);
-  const largestFirst = range(clusters.length).sort(
-    (a, b) => clusters[byStart[b]].size - clusters[byStart[a]].size,
-  );
-  const colours = clusters.map(() => -1);
-  const uses = range(paletteSize).fill(0);
-  function give(at: number, colour: number): void {
-    colours[byStart[at]] = colour;
-    uses[colour]++;
+  const colours = starts.map((slot) => previous.get(slot) ?? -1);
+  const seniority = new Map([...previous.keys()].map((slot, at) => [slot, at]));
+  const labels = range(starts.length);
+  const taken = new Set<number>();
+  for (const label of sort(labels.slice(0, paletteSize), (it) => seniority.get(starts[it]) ?? 0)) {
+    if (taken.has(colours[label])) colours[label] = -1;
+    taken.add(colours[label]);
   }
-  for (const at of largestFirst) {
-    const colour = previous.get(clusters[byStart[at]].start);
-    if (colour !== undefined && (!uses[colour] || clusters.length > paletteSize)) give(at, colour);
-  }
-  for (const at of largestFirst) {
-    if (colours[byStart[at]] >= 0) continue;
-    const beside = [colours[byStart[at - 1]], colours[byStart[at + 1]]];
-    give(
-      at,
-      minIndex(uses, (used, colour) => (beside.includes(colour) ? Infinity : used)),
-    );
+  const palette = range(paletteSize);
+  const uses = palette.map(() => 0);
+  for (const colour of colours) if (colour >= 0) uses[colour]++;
+  const inTree = sort(labels, (label) => starts[label]);
+  const place = new Map(inTree.map((label, at) => [label, at]));
+  for (const label of labels) {
+    if (colours[label] >= 0) continue;
+    const at = place.get(label) as number;
+    const beside = [colours[inTree[at - 1]], colours[inTree[at + 1]]];
+    const free = label < paletteSize ? palette.filter((it) => !taken.has(it)) : palette;
+    const apart = free.filter((it) => !beside.includes(it));
+    colours[label] = least(apart.length ? apart : free, (it) => uses[it]) as number;
+    uses[colours[label]]++;
+    taken.add(colours[label]);
   }
   return colours;
 }

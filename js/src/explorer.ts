@@ -19,9 +19,26 @@ export interface State extends Shared {
   hover: number | null;
   axis: number;
   found: Row | null;
+  /** Whether the panel is on that row, which is noise, in place of the focus. */
+  isStray: boolean;
   isRenaming: boolean;
+  isExporting: boolean;
   /** A word on the last gesture. */
   note: ((clustering: Clustering) => string) | null;
+}
+
+/** Where the two pictures are scrolled to. It is not state, since no other view draws from it. */
+export interface Scroll {
+  /** In columns of the tree. */
+  pan: number;
+  /** The edges of a magnified scatter, as shares of its two coordinates. */
+  zoom: number[][] | null;
+}
+
+/** What a view shows, as plain data for an exported page. */
+export interface Look extends Pick<State, "trail" | "focus" | "axis">, Scroll {
+  shown: number[];
+  collapsed: number[];
 }
 
 /** What an id stands for: a branch, a cluster on it, or a small cluster that falls out of it. */
@@ -35,23 +52,29 @@ export interface Target {
 }
 
 export class Explorer extends Store<State> {
+  readonly scroll: Scroll;
+
   constructor(
     readonly kernel: Kernel,
     readonly signal: AbortSignal,
+    private given: Look | null,
   ) {
     const shared = kernel.store.state;
     super({
       ...shared,
       columns: 0,
-      trail: [],
-      folds: { shown: new Set(), collapsed: new Set() },
-      focus: (shared.clustering.clusters[0] ?? shared.tree.branches[0]).id,
+      trail: given?.trail ?? [],
+      folds: { shown: new Set(given?.shown), collapsed: new Set(given?.collapsed) },
+      focus: given?.focus ?? (shared.clustering.clusters[0] ?? shared.tree.branches[0]).id,
       hover: null,
-      axis: 0,
+      axis: given?.axis ?? 0,
       found: null,
+      isStray: false,
       isRenaming: false,
+      isExporting: false,
       note: null,
     });
+    this.scroll = { pan: given?.pan ?? 0, zoom: given?.zoom ?? null };
     const keys = Object.keys(shared) as (keyof Shared)[];
     signal.addEventListener(
       "abort",
@@ -59,8 +82,18 @@ export class Explorer extends Store<State> {
     );
   }
 
+  override set(changes: Partial<State>): void {
+    super.set("focus" in changes ? { isStray: false, ...changes } : changes);
+  }
+
   get canEdit(): boolean {
-    return this.state.status === "ready" || this.state.status === "waiting";
+    return this.state.status !== "gone" && this.state.status !== "absent";
+  }
+
+  get look(): Look {
+    const { trail, focus, axis, folds } = this.state;
+    const [shown, collapsed] = [[...folds.shown], [...folds.collapsed]];
+    return { trail, focus, axis, shown, collapsed, ...this.scroll };
   }
 
   /** The branch at the top of the picture. */
@@ -88,11 +121,12 @@ export class Explorer extends Store<State> {
     return this.state.about.palette[cluster.colour];
   }
 
-  fail = (error: Error): void => this.set({ error: error.message });
+  fail = (error: Error): void => this.kernel.store.set({ error: error.message });
 
   fit(columns: number): void {
     if (columns === this.state.columns) return;
-    this.set({ columns, folds: foldsFor({ ...this.state, columns }) });
+    const folds = this.given ? this.state.folds : foldsFor({ ...this.state, columns });
+    this.set({ columns, folds });
   }
 
   /** Give branches figures of their own, zooming out as far as that takes. */
@@ -152,7 +186,7 @@ export class Explorer extends Store<State> {
     // Counted from the clustering of the moment, so the figure is Python's once that has answered.
     const note = ({ parts: after, filled }: Clustering) => {
       const parts = new Set(nodes);
-      const shed = cluster.own - sum(after, ({ id, own }) => (parts.has(id) ? own : 0));
+      const shed = cluster.own - sum(after, (part) => (parts.has(part.branch.id) ? part.own : 0));
       const outcome = filled ? "" : `: ${amount(shed, this.state.about)} shed to noise`;
       return `Split ${nameOf(cluster)} into ${parts.size}${outcome}.`;
     };
@@ -187,7 +221,8 @@ export class Explorer extends Store<State> {
       );
       if (!now || (cluster && !now.cluster))
         next.focus = (heir ?? now ?? clustering.clusters[0] ?? tree.branches[0]).id;
-      if (clustering.isPreview || !before.clustering.isPreview) next.note = null;
+      // A note lasts from a gesture's preview through Python's answer to it.
+      if (shared.pending.length >= before.pending.length) next.note = null;
     }
     if (tree !== before.tree) next.trail = before.trail.filter((id) => tree.byId.has(id));
     if (tree !== before.tree || hidesNewClusters(before, next)) next.folds = foldsFor(next);

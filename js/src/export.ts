@@ -1,8 +1,9 @@
 /** The tree, the scatter and the legend as one picture that stands alone. */
-import { nameOf } from "./clustering";
+import { markOf, nameOf, noiseOf } from "./clustering";
 import { html, svg, textWidth } from "./dom";
 import type { Explorer } from "./explorer";
 import { count } from "./format";
+import { NOISE } from "./points";
 
 const STYLES = [
   "fill",
@@ -14,6 +15,7 @@ const STYLES = [
   "font-weight",
   "text-anchor",
   "display",
+  "opacity",
 ];
 /** What serves the pointer and means nothing on paper. */
 const CONTROLS = ".dc-hit, .dc-rings, .dc-parked, .dc-toggle";
@@ -44,6 +46,8 @@ export function toSvg(explorer: Explorer, widget: HTMLElement): Blob {
   const top = Math.max(32, (left.height - right.height) / 2);
   const [dotsX, dotsY] = [left.width + dots.left - right.left, top + dots.top - right.top];
   const title = `${about.coordinates[scatter.y.index]} against ${about.coordinates[scatter.x.index]}`;
+  const footnote = widget.querySelector(".dc-footnote")?.textContent ?? "";
+  const size = (rows: number) => markOf(clustering) + count(rows);
   const parts = [
     freeze(tree, 0, 0),
     svg("image", {
@@ -54,7 +58,8 @@ export function toSvg(explorer: Explorer, widget: HTMLElement): Blob {
       height: dots.height,
     }),
     freeze(axes, left.width, top),
-    svg("text", { x: dotsX, y: dotsY - 10 }, title + (scatter.slots.length ? " (a sample)" : "")),
+    svg("text", { x: dotsX, y: dotsY - 10 }, title),
+    svg("text", { x: dotsX, y: top + right.height + 12, "font-size": 11 }, footnote),
   ];
 
   let [x, y] = [LEGEND.margin, Math.max(left.height, top + right.height) + LEGEND.line];
@@ -68,10 +73,12 @@ export function toSvg(explorer: Explorer, widget: HTMLElement): Blob {
     x += length;
   }
   for (const cluster of clustering.clusters.slice(0, LEGEND.entries)) {
-    entry(`${nameOf(cluster)} (${count(cluster.count)})`, explorer.colour(cluster));
+    entry(`${nameOf(cluster)} (${size(cluster.count)})`, explorer.colour(cluster));
   }
   const unlisted = clustering.clusters.length - LEGEND.entries;
   if (unlisted > 0) entry(`and ${count(unlisted)} more`, "none");
+  const noise = noiseOf(clustering, about);
+  if (noise) entry(`Noise (${size(noise)})`, NOISE);
 
   const height = y + LEGEND.margin;
   const paper = svg("rect", { width, height, fill: backgroundColor });

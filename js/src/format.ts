@@ -1,5 +1,8 @@
 /** Numbers as text. */
+import { max, min, pairs, range } from "d3-array";
 import type { About } from "./protocol";
+
+const MOST_DIGITS = 7;
 
 // Making a formatter costs far more than using one, and a drag formats hundreds of numbers a frame.
 const whole = new Intl.NumberFormat("en-US");
@@ -40,10 +43,30 @@ export function percent(share: number): string {
 export function measure(value: number, digits = 3): string {
   if (value === 0) return "0"; // and not "-0"
   const size = Math.abs(value);
-  if (size < 1e-3 || size >= 1e6) {
+  if (size < 1e-3 || size >= (digits > 3 ? 1e15 : 1e6)) {
     return value.toExponential(digits - 1).replace(/\.?0*e\+?/, "e");
   }
   return precise.format(Number(value.toPrecision(digits)));
+}
+
+/** The fewest digits that give a number to within a tolerance. */
+function digitsFor(value: number, tolerance: number): number {
+  const isClose = (digits: number) =>
+    Math.abs(Number(value.toPrecision(digits)) - value) <= tolerance;
+  return range(1, 17).find(isClose) ?? 17;
+}
+
+/** A number with all its digits or, if they are too many to show, marked as rounded. */
+export function exactly(value: number): string {
+  const digits = digitsFor(value, 0);
+  return digits <= MOST_DIGITS ? measure(value, Math.max(3, digits)) : `≈${measure(value, 4)}`;
+}
+
+/** The ticks of an axis, with as many digits as make each true. */
+export function tickTexts(ticks: number[]): string[] {
+  const step = min(pairs(ticks), ([a, b]) => Math.abs(b - a)) ?? Infinity;
+  const digits = max(ticks, (tick) => digitsFor(tick, 1e-3 * Math.min(step, Math.abs(tick))));
+  return ticks.map((tick) => measure(tick, Math.max(3, digits ?? 0)));
 }
 
 /** Ten to a power that may be beyond the range of a float. */
@@ -55,9 +78,11 @@ export function powerOfTen(power: number): string {
 
 /** The number with the fewest digits that is within `tolerance` of `value`. */
 export function simplest(value: number, tolerance: number): number {
-  for (let digits = 1; digits < 17; digits++) {
-    const rounded = Number(value.toPrecision(digits));
-    if (Math.abs(rounded - value) <= tolerance) return rounded;
-  }
-  return value;
+  return Number(value.toPrecision(digitsFor(value, tolerance)));
+}
+
+/** Some names in quotes, with a count of those that are too many. */
+export function listing(names: string[], most: number): string {
+  const quoted = names.slice(0, most).map((name) => `“${name}”`);
+  return quoted.join(", ") + (names.length > most ? ` and ${count(names.length - most)} more` : "");
 }

@@ -1,11 +1,18 @@
-/** The link to Python, shared by the views of one widget. Only this file touches the model. */
+/** The link to Python, shared by the views of one widget. */
 import type { AnyModel } from "@anywidget/types";
-import { type Clustering, preview, readClustering } from "./clustering";
+import { type Clustering, readClustering } from "./clustering";
+import { connectionOf, type Reach, watchHost } from "./host";
+import { held, hold } from "./outbox";
+import { foresee } from "./preview";
 import {
   type About,
+  type Code,
   decode,
+  type Earlier,
   type Edit,
+  type Numbered,
   type Questions,
+  type Saving,
   type Scatter,
   type Traits,
 } from "./protocol";
@@ -13,23 +20,32 @@ import { Store } from "./store";
 import { growTree, type Tree } from "./tree";
 
 /** Python normally answers well within this time, so only a longer wait is worth a word. */
-const PATIENCE_MS = 1000;
+export const PATIENCE_MS = 1000;
+/** How many clusterings are remembered, to preview undo and redo. */
+const REMEMBERED = 20;
 
 export interface Shared {
   about: About;
   tree: Tree;
   scatter: Scatter;
+  /** Python's, and that with a preview of the pending edits. */
+  confirmed: Clustering;
   clustering: Clustering;
+  code: Code;
+  saving: Saving | null;
   /** The edits that Python has yet to confirm. */
-  pending: (Edit & { number: number })[];
+  pending: Numbered[];
+  /** Whether the browser has stored them. */
+  isHeld: boolean;
+  /** The entries of the journal that are on offer. */
+  offers: Earlier[];
   /** "absent" is an exported page, which never had a kernel. */
-  status: "ready" | "waiting" | "gone" | "absent";
+  status: "ready" | "waiting" | "unreachable" | "gone" | "absent";
   error: string;
 }
 
 export interface Kernel {
   store: Store<Shared>;
-  page: string;
   edit(edit: Edit): void;
   /** Preview an edit that is still being made, or with null stop doing so. */
   rehearse(edit: Edit | null): void;
@@ -41,149 +57,212 @@ export interface Kernel {
 
 function read(get: (name: keyof Traits) => unknown, status: Shared["status"]): Shared {
   const tree = growTree(decode(get("_branches")));
+  const clustering = readClustering(decode(get("_selection")), tree);
   return {
     about: decode(get("_about")),
     tree,
     scatter: decode(get("_scatter")),
-    clustering: readClustering(decode(get("_selection")), tree),
+    confirmed: clustering,
+    clustering,
+    code: get("_code") as Code,
+    saving: (get("_saving") ?? null) as Saving | null,
     pending: [],
+    isHeld: false,
+    offers: [],
     status,
     error: "",
   };
 }
 
 /** The link of an exported page: the traits as they were, and nobody to ask. */
-export function absentKernel(traits: Record<keyof Traits, unknown>): Kernel {
+export function absentKernel(traits: Record<string, unknown>): Kernel {
   return {
     store: new Store(read((name) => traits[name], "absent")),
-    page: "",
     edit() {},
     rehearse() {},
     ask: () => Promise.reject(new Error("This page has no kernel.")),
   };
 }
 
-export function connect(model: AnyModel): Kernel & { close(): void } {
-  const store = new Store(read((name) => model.get(name), "ready"));
-  const page = Math.random().toString(36).slice(2);
-  const askers = new Map<number, { resolve(answer: never): void; reject(error: Error): void }>();
-  let confirmed = store.state.clustering;
-  let rehearsed: Edit | null = null;
-  let counter = 0;
-  let patience: ReturnType<typeof setTimeout> | undefined;
+export class LiveKernel implements Kernel {
+  readonly store: Store<Shared>;
+  readonly close: () => void;
+  private page = Math.random().toString(36).slice(2);
+  private counter = 0;
+  private askers = new Map<number, { resolve(answer: never): void; reject(error: Error): void }>();
+  private seen: Partial<Record<keyof Traits, unknown>> = {};
+  private steps = new Map<number, Clustering>();
+  private rehearsed: Edit | null = null;
+  private reach: Reach = "live";
+  private patience: ReturnType<typeof setTimeout> | undefined;
+  private isLate = false;
+  private isRerunning = false;
 
-  function show(pending: Shared["pending"], changes: Partial<Shared>): void {
-    const { tree, about, status } = { ...store.state, ...changes };
-    const edits = rehearsed ? [...pending, rehearsed] : pending;
-    const clustering = edits.reduce((so, edit) => preview(so, edit, tree, about), confirmed);
-    if (!pending.length) {
-      clearTimeout(patience);
-      patience = undefined;
-    } else patience ??= setTimeout(() => store.set({ status: "waiting" }), PATIENCE_MS);
-    const isAnswered = status === "waiting" && !pending.length;
-    store.set({ ...changes, clustering, pending, status: isAnswered ? "ready" : status });
-  }
-
-  const seen: Partial<Record<keyof Traits, unknown>> = {};
-  function isNew(name: keyof Traits): boolean {
-    const old = seen[name];
-    seen[name] = model.get(name);
-    return seen[name] !== old;
-  }
-
-  function receive(): void {
-    const changes: Partial<Shared> = {};
-    if (isNew("_scatter")) changes.scatter = decode(seen._scatter);
-    if (isNew("_branches")) changes.tree = growTree(decode(seen._branches));
-    if (isNew("_selection") || changes.tree) {
-      confirmed = readClustering(decode(seen._selection), changes.tree ?? store.state.tree);
+  constructor(private model: AnyModel) {
+    this.store = new Store(read((name) => model.get(name), "ready"));
+    this.remember(this.store.state.confirmed);
+    // Some hosts announce the traits of one message one by one, so wait until all are in.
+    let isDue = false;
+    const names = ["_scatter", "_branches", "_selection", "_code", "_saving", "_receipts"] as const;
+    for (const name of names) {
+      this.isNew(name);
+      model.on(`change:${name}`, () => {
+        if (isDue) return;
+        isDue = true;
+        queueMicrotask(() => {
+          isDue = false;
+          this.receive();
+        });
+      });
     }
-    const receipt = (model.get("_receipts") as Traits["_receipts"])[page];
-    const pending = store.state.pending.filter(({ number }) => number > (receipt?.number ?? 0));
-    if (pending.length < store.state.pending.length) changes.error = receipt.error;
-    show(pending, changes);
-  }
-
-  // Some hosts announce the traits of one message one by one, so wait until all are in.
-  let isDue = false;
-  for (const name of ["_scatter", "_branches", "_selection", "_receipts"] as const) {
-    isNew(name);
-    model.on(`change:${name}`, () => {
-      if (isDue) return;
-      isDue = true;
-      queueMicrotask(() => {
-        isDue = false;
-        receive();
-      });
+    model.on("msg:custom", ({ page, number, error, answer }) => {
+      const asker = page === this.page && this.askers.get(number);
+      if (!asker) return;
+      this.askers.delete(number);
+      if (error) asker.reject(new Error(error));
+      else asker.resolve(answer as never);
     });
-  }
-
-  model.on("msg:custom", (message) => {
-    const asker = message.page === page && askers.get(message.number);
-    if (!asker) return;
-    askers.delete(message.number);
-    if (message.error) asker.reject(new Error(message.error));
-    else asker.resolve(message.answer as never);
-  });
-
-  const stopWatching = watchKernel(model, () => show([], { status: "gone" }));
-
-  return {
-    store,
-    page,
-    edit(edit) {
-      if (store.state.status === "gone") return;
-      const pending = [...store.state.pending, { ...edit, number: ++counter }];
-      rehearsed = null;
-      show(pending, { error: "" });
-      // While the kernel is busy the host keeps only a trait's last value, so each value repeats
-      // every unconfirmed edit. A trait rather than a message, because marimo reruns on traits.
-      model.set("_edits", { page, edits: pending });
-      model.save_changes();
-    },
-    rehearse(edit) {
-      rehearsed = edit;
-      show(store.state.pending, {});
-    },
-    ask(kind, question) {
-      return new Promise((resolve, reject) => {
-        if (store.state.status === "gone") throw new Error("The kernel is gone.");
-        askers.set(++counter, { resolve, reject });
-        model.send({ page, number: counter, kind, question });
-      });
-    },
-    close() {
+    const stopWatching = watchHost(model, (reach) => this.setReach(reach));
+    this.close = () => {
       stopWatching();
-      clearTimeout(patience);
-    },
-  };
-}
-
-interface Signal {
-  connect(slot: () => void): void;
-  disconnect(slot: () => void): void;
-}
-
-/**
- * Call `onEnd` when the kernel that made the widget ends. Silence cannot tell, for a busy kernel is
- * silent too, so this listens to Jupyter's own connection where the host exposes it. Returns a
- * function that stops listening.
- */
-function watchKernel(model: AnyModel, onEnd: () => void): () => void {
-  type Connection = {
-    status: string;
-    isDisposed: boolean;
-    statusChanged?: Signal;
-    disposed?: Signal;
-  };
-  const connection = (model.widget_manager as { kernel?: Connection } | undefined)?.kernel;
-  const signals = [connection?.statusChanged, connection?.disposed];
-  function check(): void {
-    if (connection?.isDisposed || /restarting|terminating|dead/.test(connection?.status ?? ""))
-      onEnd();
+      clearTimeout(this.patience);
+    };
+    this.greet().catch(() => {}); // a link that fails says so by its status
   }
-  for (const signal of signals) signal?.connect(check);
-  return () => {
-    for (const signal of signals) signal?.disconnect(check);
-  };
+
+  edit(edit: Edit): void {
+    if (this.reach === "gone") return;
+    this.rehearsed = null;
+    const pending = [...this.store.state.pending, { ...edit, number: ++this.counter }];
+    this.show({ pending, error: "" });
+    this.sendEdits();
+  }
+
+  rehearse(edit: Edit | null): void {
+    this.rehearsed = edit;
+    this.show({});
+  }
+
+  ask: Kernel["ask"] = (kind, question) =>
+    new Promise((resolve, reject) => {
+      if (this.reach === "gone") throw new Error("The kernel is gone.");
+      this.askers.set(++this.counter, { resolve, reject });
+      this.send({ number: this.counter, kind, question });
+    });
+
+  /** Hand over what earlier pages could not, and see whether there is work to offer. */
+  private async greet(): Promise<void> {
+    const fingerprint = this.store.state.saving?.fingerprint;
+    this.announce(false);
+    for (const left of fingerprint ? held(fingerprint) : [])
+      if (await this.ask("rescue", left)) hold(fingerprint as string, { ...left, edits: [] });
+    const [offers] = await Promise.all([this.ask("earlier", {}), this.ask("code", {})]);
+    if (offers[0]?.isNews) this.store.set({ offers });
+  }
+
+  /**
+   * A message goes into the kernel's queue at once, ahead of any cell that is run later, where a
+   * trait's value would be held back. Each repeats the unconfirmed edits, as one may go astray.
+   */
+  private sendEdits(): void {
+    const { pending } = this.store.state;
+    if (pending.length) this.send({ edits: pending });
+  }
+
+  private send(message: object): void {
+    // Only marimo tells of a failure this way.
+    const sending = async () => this.model.send({ page: this.page, ...message });
+    sending().catch(() => this.setReach("unreachable"));
+  }
+
+  private setReach(reach: Reach): void {
+    if (this.reach === "gone" || this.reach === reach) return;
+    this.reach = reach;
+    if (reach === "live") this.sendEdits();
+    if (reach === "gone")
+      for (const { reject } of this.askers.values()) reject(new Error("The kernel is gone."));
+    this.show({});
+  }
+
+  private isNew(name: keyof Traits): boolean {
+    const old = this.seen[name];
+    this.seen[name] = this.model.get(name);
+    return this.seen[name] !== old;
+  }
+
+  private remember(clustering: Clustering): void {
+    this.steps.delete(clustering.step);
+    this.steps.set(clustering.step, clustering);
+    for (const step of [...this.steps.keys()].slice(0, -REMEMBERED)) this.steps.delete(step);
+  }
+
+  private receive(): void {
+    const { model, seen, store } = this;
+    const changes: Partial<Shared> = { code: model.get("_code"), saving: model.get("_saving") };
+    if (this.isNew("_scatter")) changes.scatter = decode(seen._scatter);
+    if (this.isNew("_branches")) {
+      changes.tree = growTree(decode(seen._branches));
+      this.steps.clear();
+    }
+    if (this.isNew("_selection") || changes.tree) {
+      changes.confirmed = readClustering(decode(seen._selection), changes.tree ?? store.state.tree);
+      this.remember(changes.confirmed);
+    }
+    const { number = 0, errors = [] } =
+      (model.get("_receipts") as Traits["_receipts"])[this.page] ?? {};
+    const { pending, offers, error } = store.state;
+    if (pending[0]?.number <= number) {
+      changes.pending = pending.filter((edit) => edit.number > number);
+      const fresh = errors.filter((it) => it.number >= pending[0].number).map(({ text }) => text);
+      changes.error = [...new Set([error, ...fresh])].join(" ").trim();
+    }
+    if (offers.length && offers[0].outcome === changes.saving?.outcome) changes.offers = [];
+    this.show(changes);
+    this.setReach("live");
+    this.announce(changes.pending !== undefined);
+  }
+
+  /** Have marimo rerun the cells that read the widget, which it does when a page sets a trait. */
+  private announce(isOwnEdit: boolean): void {
+    const { model } = this;
+    const { step } = this.store.state.confirmed;
+    // A change that those cells make themselves would have them run for ever.
+    if (connectionOf(model) || model.get("_seen") === step || (this.isRerunning && !isOwnEdit))
+      return;
+    this.isRerunning = true;
+    model.set("_seen", step);
+    model.save_changes();
+    const rest = () => {
+      this.isRerunning = false;
+    };
+    this.ask("ping", {}).then(rest, rest);
+  }
+
+  private show(changes: Partial<Shared>): void {
+    const { tree, about, confirmed, pending, saving } = { ...this.store.state, ...changes };
+    if (changes.pending && saving?.fingerprint && saving.step) {
+      const unconfirmed = { page: this.page, step: saving.step, edits: pending };
+      changes.isHeld = hold(saving.fingerprint, unconfirmed);
+    }
+    if (pending.length) {
+      this.patience ??= setTimeout(() => {
+        this.isLate = true;
+        this.store.set({ status: this.status });
+      }, PATIENCE_MS);
+    } else {
+      clearTimeout(this.patience);
+      [this.patience, this.isLate] = [undefined, false];
+    }
+    const { past, future } = this.seen._selection as Traits["_selection"];
+    const known = (steps: number[]) => steps.map((step) => this.steps.get(step));
+    const history = { past: known(past), now: confirmed, future: known(future) };
+    const edits = this.rehearsed ? [...pending, this.rehearsed] : pending;
+    const clustering = foresee(history, edits, tree, about);
+    this.store.set({ ...changes, clustering, status: this.status });
+  }
+
+  private get status(): Shared["status"] {
+    if (this.reach !== "live") return this.reach;
+    return this.isLate ? "waiting" : "ready";
+  }
 }

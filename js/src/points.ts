@@ -29,6 +29,8 @@ export class Points {
   private colours: Uint8Array;
   private joined: Numbers | null = null;
   private stamp: number[] = [];
+  /** The points that lack a coordinate. */
+  readonly missing: number[] = [];
 
   constructor(
     readonly scatter: Scatter,
@@ -36,6 +38,8 @@ export class Points {
   ) {
     this.centres = new Int32Array(scatter.x.values.length).fill(-1);
     this.colours = new Uint8Array(this.centres.length);
+    const [xs, ys] = [scatter.x.values, scatter.y.values];
+    for (let i = 0; i < xs.length; i++) if (Number.isNaN(xs[i] + ys[i])) this.missing.push(i);
   }
 
   slot(point: number): number {
@@ -74,6 +78,18 @@ export class Points {
     for (let i = 0; joined && i < joined.length; i++)
       if (joined[i]) this.colours[i] = clusters[joined[i] - 1].colour + 1;
     for (const part of parts) this.colours.fill(part.colour + 1, ...this.range(part));
+  }
+
+  /** The clusters that have points, but none that can be drawn. */
+  hidden({ clusters, parts, joined }: Clustering): Cluster[] {
+    const labels = joined ? Uint32Array.from(joined) : new Uint32Array(this.centres.length);
+    for (const part of parts) labels.fill(part.label + 1, ...this.range(part));
+    const [all, lacking] = [labels, this.missing.map((point) => labels[point])].map((some) => {
+      const counts = new Uint32Array(clusters.length + 1);
+      for (const label of some) counts[label]++;
+      return counts;
+    });
+    return clusters.filter(({ label }) => all[label + 1] && all[label + 1] === lacking[label + 1]);
   }
 
   /** The picture. With a branch or a cluster to light up, the other points fade. */

@@ -31,6 +31,8 @@ export interface Axis {
   logHeights: boolean;
   /** Whether `values` are powers of ten, which lets a density exceed the range of a float. */
   logValues: boolean;
+  /** Whether readings between the entries are only close. */
+  isRough: boolean;
 }
 
 export interface Method {
@@ -91,16 +93,59 @@ export interface Selection {
   /** "hand", "cut", "code" or the name of a method. */
   origin: string;
   cut: number | null;
+  /** The cut's true value on each axis. */
+  readings: number[];
   filled: boolean;
   minSize: number;
   note: string;
-  code: string;
-  canUndo: boolean;
-  canRedo: boolean;
+  /** On the names that the last edit moved or dropped. */
+  remark: string;
+  /** The numbers of this state, and of those that undo and redo lead to, the nearest last. */
+  step: number;
+  past: number[];
+  future: number[];
+}
+
+/** Python to paste, in terms of the notebook's own variables. */
+export interface Code {
+  restore: string;
+  keep: string;
+  /** An expression for the widget. */
+  widget: string;
+}
+
+/** Where the work is saved. */
+export interface Saving {
+  /** Of the tree. With the journal off there is none, and the page stores nothing either. */
+  fingerprint: string | null;
+  /** The present state, in a form that only Python reads. */
+  step: string | null;
+  /** A hash of the labels and names. */
+  outcome: string;
+  /** Whether anything has been edited on a page. */
+  isBegun: boolean;
+  file: string | null;
+  journalFault: string;
+  fileFault: string;
+  /** Whether something else has written the file. */
+  isContested: boolean;
+}
+
+/** An entry of the journal. */
+export interface Earlier {
+  /** In seconds since 1970. */
+  time: number;
+  names: string[];
+  clusters: number;
+  outcome: string;
+  step: string;
+  /** Whether it is worth offering unasked. */
+  isNews: boolean;
 }
 
 /** For each page, the number of its last edit that Python has handled, and what went wrong. */
-export type Receipts = Record<string, { number: number; error: string }>;
+export type Receipts = Record<string, { number: number; errors: Failure[] }>;
+type Failure = { number: number; text: string };
 
 export interface Coordinate {
   index: number;
@@ -124,19 +169,34 @@ export interface Traits {
   _branches: Branches;
   _selection: Selection;
   _scatter: Scatter;
+  _code: Code;
+  _saving: Saving;
   _receipts: Receipts;
 }
 
 export type Edit =
   | { kind: "select"; nodes: number[] }
   | { kind: "deselect"; node: number }
+  | { kind: "clear" }
+  | { kind: "restore"; step: string }
   | { kind: "cut"; height: number }
   | { kind: "method"; name: string; k: number }
   | { kind: "resize"; size: number }
   | { kind: "fill"; on: boolean }
   | { kind: "rename"; node: number; name: string }
   | { kind: "undo" }
-  | { kind: "redo" };
+  | { kind: "redo" }
+  | { kind: "plot"; side: "x" | "y"; index: number }
+  | { kind: "settle"; overwrite: boolean };
+
+export type Numbered = Edit & { number: number };
+
+/** A page's edits that Python has not confirmed, and the state that they start from. */
+export interface Unconfirmed {
+  page: string;
+  step: string;
+  edits: Numbered[];
+}
 
 export interface Row {
   slot: number;
@@ -145,6 +205,8 @@ export interface Row {
   values: [column: string, value: string][];
   x: number | null;
   y: number | null;
+  /** For a row that was searched for: its place among the matches, from 1, and their number. */
+  match?: [number, number];
 }
 
 /** How one column sets a cluster apart: the shares of its rows, and of the others, by bin. */
@@ -161,13 +223,18 @@ export interface Contrast {
 
 /** Each question that a page may ask, with its arguments and its answer. */
 export interface Questions {
-  hello: [{ page: string }, { saving: boolean }];
+  ping: [Nothing, null];
+  code: [Nothing, Code];
+  earlier: [Nothing, Earlier[]];
+  /** The answer tells whether the edits are safe now. */
+  rescue: [Unconfirmed, boolean];
   row: [{ slot: number }, Row];
-  find: [{ text: string }, Row];
+  find: [{ text: string; at: number }, Row];
   explain: [{ node: number; against: string }, Contrast[]];
-  scatter: [{ x: number; y: number }, null];
-  html: [Record<string, never>, string];
+  html: [{ look: unknown }, string];
 }
+
+type Nothing = Record<string, never>;
 
 function isPacked(value: object): value is Packed {
   return "dtype" in value && "data" in value;

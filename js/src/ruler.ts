@@ -1,14 +1,16 @@
 /** The vertical axis: heights to pixels and back, and its ticks. */
 import { range, ticks } from "d3-array";
 import { scaleLinear, scaleLog } from "d3-scale";
-import { measure, powerOfTen } from "./format";
+import { measure, powerOfTen, tickTexts } from "./format";
 import type { Axis } from "./protocol";
 
 export interface Ruler {
   y(height: number): number;
   height(y: number): number;
-  /** A height as the axis reads it. */
-  read(height: number): string;
+  /** Whether a height is above the picture (-1), in it (0) or below it (1). */
+  side(height: number): number;
+  /** A height as the axis reads it, given its true reading where that is known. */
+  read(height: number, known?: number): string;
   ticks: { y: number; text: string }[];
   /** The pixel at which the scale changes, if it does. */
   knee: number | null;
@@ -41,22 +43,32 @@ export function makeRuler(axis: Axis, [high, knee, low]: number[], [top, bottom]
     if (!(least < most)) return [];
     const found = axis.logValues ? logTicks(least, most, room) : ticks(least, most, room);
     const clear: Ruler["ticks"] = [];
-    for (const tick of found) {
-      const y = pixel(tick);
+    const isHuge = axis.logValues && found.some((power) => Math.abs(power) >= 300);
+    const texts = isHuge
+      ? found.map(format)
+      : tickTexts(found.map((tick) => (axis.logValues ? 10 ** tick : tick)));
+    found.map(pixel).forEach((y, at) => {
       if (clear.every((other) => Math.abs(other.y - y) >= LINE_HEIGHT))
-        clear.push({ y, text: format(tick) });
-    }
+        clear.push({ y, text: texts[at] });
+    });
     return clear;
   }
 
   return {
     y: (height) => pixel(value(Math.max(low, Math.min(high, height)))),
     height: (y) => value.invert(pixel.invert(y)),
-    read(height) {
+    side(height) {
+      // A cut is rounded, which may take it up to half a pixel past an end.
+      const isAt = (end: number) => Math.abs(pixel(value(height)) - end) <= 1;
+      if (height > high) return isAt(top) ? 0 : -1;
+      return height < low && !isAt(bottom) ? 1 : 0;
+    },
+    read(height, known) {
       // The slope that a table gives its flat stretches is no part of the reading.
       const reading =
         Math.abs(value(height)) < 1e-8 * Math.abs(value(high) - value(low)) ? 0 : value(height);
-      if (height > 0 || !axis.logHeights) return format(reading);
+      if (height > 0 || !axis.logHeights)
+        return known === undefined ? (axis.isRough ? "≈" : "") + format(reading) : format(known);
       return value(high) > value(low) ? "0" : "∞";
     },
     ticks: isSqueezed

@@ -1,21 +1,22 @@
 /** The entry points: anywidget's, and that of an exported page. */
 import type { AnyWidget } from "@anywidget/types";
-import { absentKernel, connect } from "./kernel";
+import type { Look } from "./explorer";
+import { absentKernel, LiveKernel } from "./kernel";
 import { mount } from "./views/app";
 
 const widget: AnyWidget = () => {
-  let kernel: ReturnType<typeof connect>;
+  let kernel: LiveKernel;
   return {
     initialize({ model }) {
-      kernel = connect(model);
+      kernel = new LiveKernel(model);
       return kernel.close;
     },
-    render: ({ el }) => mount(el, kernel),
+    render: ({ el }) => mount(el, kernel, null),
   };
 };
 
 export default widget;
 
-export function show(host: HTMLElement, traits: Parameters<typeof absentKernel>[0]): void {
-  mount(host, absentKernel(traits));
+export function show(host: HTMLElement, traits: Record<string, unknown>, look: Look | null): void {
+  mount(host, absentKernel(traits), look);
 }

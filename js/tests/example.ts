@@ -24,6 +24,7 @@ export const eps: Axis = {
   values: [0, 1],
   logHeights: true,
   logValues: true,
+  isRough: false,
 };
 
 export const about: About = {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { measure, powerOfTen, shortCount, simplest } from "../src/format";
+import { exactly, measure, powerOfTen, shortCount, simplest, tickTexts } from "../src/format";
 import { makeRuler } from "../src/ruler";
 import { eps } from "./example";
 
@@ -21,6 +21,28 @@ test.each([300, 4200, 1e6])("the ticks of a squeezed stretch up to %d do not ove
   const ys = makeRuler(eps, [high, 50, 2], [0, 250]).ticks.map(({ y }) => y);
   ys.sort((a, b) => a - b);
   expect(Math.min(...ys.slice(1).map((y, i) => y - ys[i]))).toBeGreaterThan(12);
+});
+
+test("ticks are true however close they are", () => {
+  expect(tickTexts([5412300, 5412350, 5412400])).toEqual(["5,412,300", "5,412,350", "5,412,400"]);
+  expect(tickTexts([0, 0.1 + 0.2, 0.6])).toEqual(["0", "0.3", "0.6"]);
+  const { ticks } = makeRuler(eps, [1.0405, 1.0405, 1.0365], [0, 300]);
+  expect(ticks.map(({ text }) => text)).toEqual(["1.037", "1.038", "1.039", "1.04"]);
+});
+
+test("a cut's value is exact, or marked", () => {
+  expect([1.037, 500, 1234567, 1 / 3].map(exactly)).toEqual([
+    "1.037",
+    "500",
+    "1,234,567",
+    "≈0.3333",
+  ]);
+});
+
+test("a ruler tells a height that is out of view", () => {
+  expect([500, 113, 20, 1, 0].map(makeRuler(eps, [113, 113, 5], [0, 400]).side)).toEqual([
+    -1, 0, 0, 1, 1,
+  ]);
 });
 
 test("numbers are short", () => {

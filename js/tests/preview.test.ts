@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { type Clustering, preview } from "../src/clustering";
+import type { Clustering } from "../src/clustering";
 import { place, unfold, unfoldAround, withShown } from "../src/layout";
+import { foresee, preview } from "../src/preview";
 import type { Edit } from "../src/protocol";
 import { branchOfSlot } from "../src/tree";
 import { about, tree } from "./example";
@@ -15,7 +16,9 @@ const nothing: Clustering = {
   filled: false,
   minSize: 5,
   note: "",
-  code: "",
+  remark: "",
+  readings: [],
+  step: 0,
   canUndo: false,
   canRedo: false,
 };
@@ -73,6 +76,18 @@ test("a group keeps one label, name and colour while its parts come and go", () 
     name: "pair",
     count: third.size,
   });
+});
+
+test("undo and redo are foreseen through pending edits and those that Python has confirmed", () => {
+  const history = { past: [after(select(101))], now: after(select(106)), future: [] };
+  const [undo, redo]: Edit[] = [{ kind: "undo" }, { kind: "redo" }];
+  const plot: Edit = { kind: "plot", side: "x", index: 1 };
+  const foreseen = (...edits: Edit[]) => foresee(history, edits, tree, about);
+  expect(ids(foreseen(select(108), plot, undo))).toEqual([106]);
+  expect(ids(foreseen(select(108), undo, undo, undo))).toEqual([101]);
+  expect(ids(foreseen(select(108), undo, undo, redo, redo))).toEqual([106, 108]);
+  expect(foreseen(undo)).toMatchObject({ canUndo: false, canRedo: true });
+  expect(ids(foreseen(undo, select(108), redo))).toEqual([101, 108]);
 });
 
 test("a revealed branch gets a figure of its own, and its sibling one to fork from", () => {

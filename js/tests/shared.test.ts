@@ -32,7 +32,6 @@ test.each(fixture.packed)(
   },
 );
 
-test.each(fixture.colours)("the colours after $previous", ({ start, size, previous, colours }) => {
-  const clusters = start.map((slot, i) => ({ start: slot, size: size[i] }));
-  expect(assignColours(clusters, new Map(previous as [number, number][]), 10)).toEqual(colours);
+test.each(fixture.colours)("the colours after $previous", ({ start, previous, colours }) => {
+  expect(assignColours(start, new Map(previous as [number, number][]), 16)).toEqual(colours);
 });

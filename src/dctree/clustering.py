@@ -12,9 +12,10 @@ import pandas as pd
 from dctree._checks import listed, optional_whole, whole
 from dctree._hierarchy.disco import disco
 from dctree._model import edits, matching, replay, splits, storage
-from dctree._model.code import selection_code
+from dctree._model.code import plan_code
 from dctree._model.distance_model import DistanceModel, need_distances
 from dctree._model.labelling import Labelling, label_rows
+from dctree._model.plan import plan_of
 from dctree._model.selection import Selection
 from dctree._public import Public, inner
 from dctree._table.table import NewRows
@@ -312,6 +313,23 @@ class Clustering(Public[Labelling]):
         }
         return self._with(edits.rename(found.selection, names))
 
+    def recolor(self, mapping: Mapping[Any, int]) -> "Clustering":
+        """Give clusters colours, by their places in the palette. The others are coloured afresh.
+
+        A label beyond the last is passed over, so that saved code runs on fewer clusters.
+
+        Examples
+        --------
+        >>> from dctree import DCTree
+        >>> DCTree([0, 1, 2, 10, 11], min_points=2).dbscan(1).recolor({0: 3}).to_code()
+        'tree.dbscan(eps=1.0).recolor({0: 3, 1: 0})'
+        """
+        if not isinstance(mapping, Mapping):
+            raise TypeError(f"recolor takes a dict such as {{'coast': 3}}, not {mapping!r}.")
+        keys = (it for it in mapping if not isinstance(it, int) or it < self.n_clusters)
+        colours = ((self._label(key), mapping[key]) for key in keys)
+        return self._with(edits.recolour(self._inner, colours))
+
     def fill_noise(self) -> "Clustering":
         """Give each noise row the cluster of its nearest clustered row.
 
@@ -451,7 +469,7 @@ class Clustering(Public[Labelling]):
         return plot_rows(self._inner, x, y, legend, ax)
 
     def to_code(self) -> str:
-        """Return one Python expression in ``tree`` that rebuilds this clustering, names included.
+        """Return one Python expression in ``tree`` that rebuilds this, with names and colours.
 
         A node is written as the values of one dense row, its share of the table and its radius. So
         the code also runs on more rows or fewer, and raises where it finds no such cluster.
@@ -465,7 +483,7 @@ class Clustering(Public[Labelling]):
             'high': tree.node({'x': 10.0}, share=2 / 5, radius=0.5),
         })
         """
-        return selection_code(self._inner)
+        return plan_code(plan_of(self._inner))
 
     def to_geojson(self, path: str | os.PathLike[str] | None = None) -> dict[str, Any]:
         """Return each cluster's outline as a GeoJSON feature, and write them to ``path`` if given.
@@ -493,11 +511,11 @@ class Clustering(Public[Labelling]):
 
     def __getstate__(self) -> storage.State:
         found = self._inner
-        return {"tree": self._tree, **storage.store_selection(found.model, found.selection)}
+        return {"tree": self._tree, **storage.store_selection(found.selection, found.model.ids)}
 
     def __setstate__(self, state: storage.State) -> None:
         self._tree, model = state["tree"], inner(state["tree"])
-        self._inner = label_rows(model, storage.load_selection(model, state))
+        self._inner = label_rows(model, storage.load_selection(state, model.nodes))
 
     def _with(self, selection: Selection) -> "Clustering":
         return Clustering(self._tree, label_rows(self._inner.model, selection))

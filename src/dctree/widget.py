@@ -14,14 +14,17 @@ from dctree._checks import whole
 from dctree._public import inner
 from dctree._tree import Tree
 from dctree._view.scatter import Scatter
-from dctree._widget import details, page, protocol
+from dctree._widget import details, finder, inbox, page, protocol, snippets
 from dctree._widget.editor import Editor
-from dctree._widget.keeper import Keeper
+from dctree._widget.kept import KeptFile
 from dctree._widget.lifetime import OUTPUTS
 from dctree._widget.picture import picture
 from dctree._widget.protocol import Message
 from dctree._widget.scene import Scene
+from dctree._widget.work import Work
 from dctree.clustering import Clustering
+
+_SHOWN = "_about", "_branches", "_selection", "_scatter", "_code"
 
 
 class DCTreeWidget(anywidget.AnyWidget):
@@ -47,7 +50,7 @@ class DCTreeWidget(anywidget.AnyWidget):
     eps : float or None
         The eps of the cut, or ``None`` while there is none.
     min_cluster_size : int
-        The fewest rows that make a branch. A cut or an automatic method follows it.
+        The fewest rows that make a branch. A cut follows it, as do the methods that take no k.
 
     Examples
     --------
@@ -74,8 +77,10 @@ class DCTreeWidget(anywidget.AnyWidget):
     _branches = traitlets.Any().tag(sync=True)
     _selection = traitlets.Any().tag(sync=True)
     _scatter = traitlets.Any().tag(sync=True)
+    _code = traitlets.Any().tag(sync=True)
+    _saving = traitlets.Any().tag(sync=True)
     _receipts = traitlets.Any().tag(sync=True)
-    _edits = traitlets.Any().tag(sync=True, echo_update=False)
+    _seen = traitlets.Any(0).tag(sync=True)  # set by the page, so that marimo reruns cells
 
     def __init__(self, tree: Tree[Any], clustering: Clustering | None = None) -> None:
         if not isinstance(tree, Tree):
@@ -88,20 +93,44 @@ class DCTreeWidget(anywidget.AnyWidget):
         self._editor = editor = Editor(inner(tree), found)
         self._present = clustering or Clustering(tree, editor.found)
         self._scene, self._points = Scene(editor), Scatter(editor.model, editor.found.nodes)
-        self._keeper = Keeper()
+        self._work, self._was_given = Work(editor), clustering is not None
         super().__init__(
             _about=protocol.about(editor, self._points),
             _branches=protocol.branches(editor, self._scene),
             _selection=protocol.selection(editor, self._scene, self._points),
             _scatter=protocol.points(self._points),
+            _code=protocol.code(editor, snippets.variables(tree, None)),
+            _saving=protocol.saving(editor, self._work),
             _receipts={},
             **self._public(),
         )
         self.set_trait("labels", self._present.labels)
-        self._keeper.keep(self._selection["code"])
-        self.on_msg(self._answer)
+        self.on_msg(self._receive)
         OUTPUTS.note(self)
         OUTPUTS.collect()
+
+    @property
+    def tree(self) -> Tree[Any]:
+        """The tree that is shown."""
+        return self._tree
+
+    def keep(self, path: str | os.PathLike[str]) -> None:
+        """Tie the widget to a JSON file: load the file if it exists, and save each edit to it.
+
+        On changed data the file replays as ``to_code`` does. One that is damaged or does not fit
+        raises ``ValueError`` and stays as it is.
+        """
+        with self._editing() as editor:
+            self._work.keep(KeptFile(self._tree, path), self._was_given or bool(editor.past))
+
+    def restore(self) -> None:
+        """Take up the earlier hand edits of this tree that the page offers, from the journal."""
+        with self._editing() as editor:
+            if not (entries := self._work.earlier()):
+                raise ValueError(
+                    "The journal has no earlier work on this table with these options."
+                )
+            editor.restore(entries[0].step)
 
     def undo(self) -> None:
         """Go back one edit, made on the page or in Python."""
@@ -122,7 +151,7 @@ class DCTreeWidget(anywidget.AnyWidget):
 
         It holds the tree, the clustering and the two plotted coordinates, and edits nothing.
         """
-        Path(path).write_text(self._html(), encoding="utf-8")
+        Path(path).write_text(self._html(None), encoding="utf-8")
 
     def close(self) -> None:
         """Remove the views and let the memory go. ``tree.widget`` then makes a new widget."""
@@ -134,7 +163,6 @@ class DCTreeWidget(anywidget.AnyWidget):
 
     def _repr_mimebundle_(self, **kwargs: Any) -> tuple[Message, Message]:
         data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
-        self._keeper.show()
         OUTPUTS.note(self)
         with self._lock:
             still = picture(self._editor.found, self._points)
@@ -186,55 +214,73 @@ class DCTreeWidget(anywidget.AnyWidget):
 
     # ----- From the page
 
-    @traitlets.observe("_edits")
-    def _take_edits(self, change: Any) -> None:
-        """Apply the edits that are new. A page repeats each one until it has a receipt."""
-        sender, edits, failure = change.new["page"], change.new["edits"], ""
-        with self._lock, self.hold_sync():
-            done = self._receipts.get(sender, {"number": 0})["number"]
-            for edit in edits:
-                if edit["number"] > done:
-                    done = edit["number"]
-                    try:
-                        with self._editing() as editor:
-                            editor.apply(edit)
-                    except Exception as error:
-                        failure = _describe(error)
-            self._receipts = self._receipts | {sender: {"number": done, "error": failure}}
+    def _receive(self, _: object, message: Message, buffers: object) -> None:
+        with inbox.TRAFFIC.handling():
+            (self._take_edits if "edits" in message else self._answer)(message)
 
-    def _answer(self, _: object, message: Message, buffers: object) -> None:
+    def _answer(self, message: Message) -> None:
         reply = {"page": message["page"], "number": message["number"]}
         try:
             reply["answer"] = self._look_up(message["kind"], message["question"])
         except Exception as error:
-            reply["error"] = _describe(error)
+            reply["error"] = inbox.describe(error)
         self.send(reply)
+
+    def _take_edits(self, message: Message) -> None:
+        with self._lock, self.hold_sync():
+            old = self._receipts.get(sender := message["page"])
+            new = inbox.receipt(old, message["edits"], self._apply)
+            self._receipts = self._receipts | {sender: new}
+            if new == old:  # the page has missed the answer
+                self.send_state([*_SHOWN, "_saving", "_receipts"])
+
+    def _apply(self, edit: Message) -> None:
+        if edit["kind"] == "plot":
+            axes = {"x": self._points.x.number, "y": self._points.y.number}
+            return self._plot(**axes | {edit["side"]: edit["index"]})
+        with self._editing(by_hand=True) as editor:
+            if edit["kind"] == "settle":
+                return self._work.settle(bool(edit["overwrite"]))
+            return editor.apply(edit)
 
     def _look_up(self, kind: str, question: Message) -> Any:
         found = self._editor.found
         match kind:
-            case "hello":
-                return {"saving": self._keeper.reaches(question["page"])}
+            case "code":
+                with self._lock:
+                    self._code = protocol.code(self._editor, snippets.variables(self._tree, self))
+                    return self._code
+            case "earlier":
+                return protocol.earlier(self._work)
+            case "rescue" if question["page"] in self._receipts:  # the page has been reloaded
+                self._take_edits(question)
+                return True
+            case "rescue":
+                return self._work.rescue(question["step"], question["edits"])
             case "row":
                 return details.row(found, self._points, question["slot"])
             case "find":
-                slot = details.find(found.model, question["text"])
-                return details.row(found, self._points, slot)
+                slots = finder.find(found.model, question["text"])
+                at = question["at"] % len(slots)
+                row = details.row(found, self._points, int(slots[at]))
+                return row | {"match": [at + 1, len(slots)]}
             case "explain":
-                return details.contrasts(found, question["node"], question["against"])
-            case "scatter":
-                return self._plot(question["x"], question["y"])
+                size = self._scene.drawn_size
+                return details.contrasts(found, question["node"], question["against"], size)
             case "html":
-                return self._html()
+                return self._html(question["look"])
+            case "ping":
+                return None
         raise ValueError(f"There is no such question as {kind!r}.")
 
     # ----- To both
 
     @contextmanager
-    def _editing(self) -> Iterator[Editor]:
+    def _editing(self, by_hand: bool = False) -> Iterator[Editor]:
         with self._lock:
             try:
                 yield self._editor
+                self._work.save(by_hand)
             finally:  # after a failure too, which puts a trait that was just set back
                 self._publish()
 
@@ -248,7 +294,8 @@ class DCTreeWidget(anywidget.AnyWidget):
                 self._scene = Scene(editor)
                 self._branches = protocol.branches(editor, self._scene)
             self._selection = protocol.selection(editor, self._scene, self._points)
-            self._keeper.keep(self._selection["code"])
+            self._code = protocol.code(editor, snippets.variables(self._tree, self))
+            self._saving = protocol.saving(editor, self._work)
             for name, value in self._public().items():
                 setattr(self, name, value)
             labels = self._present.labels
@@ -269,15 +316,9 @@ class DCTreeWidget(anywidget.AnyWidget):
             self._points.choose(x, y)
             self._scatter = protocol.points(self._points)
 
-    def _html(self) -> str:
+    def _html(self, look: object) -> str:
         with self._lock:
-            names = "_about", "_branches", "_selection", "_scatter"
-            traits = {name: getattr(self, name) for name in names}
+            traits = {name: getattr(self, name) for name in _SHOWN}
             plotted = self._points.x.number, self._points.y.number  # it can show no other column
             titles = [it * (at in plotted) for at, it in enumerate(self._points.titles)]
-            return page.standalone(traits | {"_about": self._about | {"coordinates": titles}})
-
-
-def _describe(error: Exception) -> str:
-    """Our own refusals are sentences. Any other failure needs its type to be understood."""
-    return str(error) if type(error) is ValueError else f"{type(error).__name__}: {error}"
+            return page.standalone(traits | {"_about": self._about | {"coordinates": titles}}, look)

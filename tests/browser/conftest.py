@@ -1,11 +1,12 @@
 """One browser, one JupyterLab and one kernel serve all the tests of this folder."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 
-from browser.notebook import Notebook
+from browser.notebook import WINDOW, Notebook, write_notebook
 from browser.servers import CHROMIUM, PATIENCE, jupyter_lab, launch
 
 SETUP = f"""
@@ -44,18 +45,16 @@ def page(chromium):
 @pytest.fixture(scope="package")
 def lab(chromium, tmp_path_factory):
     folder = tmp_path_factory.mktemp("lab")
-    options = {
-        "viewport": {"width": 1400, "height": 1600},
-        "permissions": ["clipboard-read", "clipboard-write"],
-    }
-    with jupyter_lab(folder) as address, chromium.new_context(**options) as context:
-        yield Notebook(context.new_page(), folder / "test.ipynb", address, SETUP)
+    with jupyter_lab(folder) as address, chromium.new_context(**WINDOW) as context:
+        yield Notebook(context.new_page(), write_notebook(folder / "test.ipynb"), address, SETUP)
 
 
 @pytest.fixture
 def notebook(lab):
-    """The notebook, in which no script of the widget's may fail."""
+    """The notebook, with no earlier work. No script of the widget's may fail in it."""
     failures = []
+    shutil.rmtree(lab.path.parent / "journal", ignore_errors=True)
+    lab.page.evaluate("localStorage.clear()")
 
     def note(error):
         if "blob:" in error.stack:  # where anywidget loads the bundle from

@@ -1,26 +1,31 @@
 """A notebook open in JupyterLab, and a widget on a page, as the tests drive them."""
 
 import ast
-import json
+from contextlib import contextmanager
+
+import nbformat
 
 from browser.servers import PATIENCE, until
 
 PANEL = "window.jupyterapp?.shell.currentWidget"
 KERNEL = f"{PANEL}?.sessionContext?.session?.kernel"
+WINDOW = {
+    "viewport": {"width": 1400, "height": 1600},
+    "permissions": ["clipboard-read", "clipboard-write"],
+}
+
+
+def write_notebook(path, *sources):
+    cells = [nbformat.v4.new_code_cell(source) for source in sources or [""]]
+    metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), path)
+    return path
 
 
 class Notebook:
-    """A notebook of one cell. ``setup`` runs in each new kernel."""
+    """A notebook, of which ``show`` uses the first cell. ``setup`` runs in each new kernel."""
 
     def __init__(self, page, path, address, setup=""):
-        cell = {"cell_type": "code", "id": "only", "source": "", "metadata": {}, "outputs": []}
-        content = {
-            "cells": [cell | {"execution_count": None}],
-            "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3"}},
-            "nbformat": 4,
-            "nbformat_minor": 5,
-        }
-        path.write_text(json.dumps(content))
         self.page, self.path, self._setup = page, path, setup
         page.set_default_timeout(PATIENCE * 1000)
         page.goto(address(path.name))
@@ -45,6 +50,7 @@ class Notebook:
         """Run ``code`` in the cell, and return the first widget that it shows."""
         self.page.mouse.move(0, 0)  # or it would hover over whatever appears where it was left
         self.write(code)
+        self.page.evaluate(f"({PANEL}).content.activeCellIndex = 0")
         self.command("notebook:run-cell")
         failure = self.page.locator("[data-mime-type='application/vnd.jupyter.stderr']")
         assert not failure.filter(has_text="Traceback").count(), failure.all_inner_texts()
@@ -69,6 +75,16 @@ class Notebook:
     def submit(self, code):
         """Start ``code`` without waiting for it."""
         self.page.evaluate(f"code => {{ {KERNEL}.requestExecute({{ code }}) }}", code)
+
+    @contextmanager
+    def busy(self):
+        """Hold the kernel in a cell."""
+        (flag := self.path.with_name("busy")).touch()
+        self.submit(f"import os, time\nwhile os.path.exists({str(flag)!r}): time.sleep(0.02)")
+        try:
+            yield
+        finally:
+            flag.unlink()
 
     def read(self, value):
         return self.run("", value)
@@ -122,11 +138,21 @@ class View:
         """Wait until Python has confirmed every edit."""
         until(lambda: self.element.get_attribute("data-pending"), "0")
 
-    def rename(self, label, name):
+    def names(self):
+        return self.find(".dc-chip-name").all_text_contents()
+
+    def colours(self):
+        read = "swatches => swatches.map(swatch => swatch.style.background)"
+        return self.find(".dc-chip .dc-swatch").evaluate_all(read)
+
+    def type_name(self, label, name):
         self.chip(label).click()
         self.button("Rename").click()
         self.page.keyboard.insert_text(name)
         self.page.keyboard.press("Enter")
+
+    def rename(self, label, name):
+        self.type_name(label, name)
         self.settle()
 
     def hold_cut_over(self, node):
@@ -136,9 +162,9 @@ class View:
         self.page.mouse.down()
         self.page.mouse.move(box["x"], box["y"] + box["height"] / 2, steps=4)
 
-    def copy_code(self):
+    def copy_code(self, words="Copied."):
         self.button("Copy as code").click()
-        self.element.get_by_text("Copied.").wait_for()
+        self.element.get_by_text(words).wait_for()
         self.page.keyboard.press("Escape")
         return self.page.evaluate("navigator.clipboard.readText()")
 

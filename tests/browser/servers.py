@@ -1,4 +1,4 @@
-"""Chromium, and notebook servers on the loopback address with nothing of the user's setup."""
+"""Browsers, and notebook servers on the loopback address with nothing of the user's setup."""
 
 import contextlib
 import json
@@ -13,6 +13,7 @@ import urllib.request
 
 PATIENCE = 120  # seconds; only a failing test waits this long
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+FIREFOX = next(filter(None, map(shutil.which, ["firefox-esr", "firefox"])), None)
 
 LAB_SETTINGS = {
     "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
@@ -47,7 +48,7 @@ def serve(arguments, folder, ready_url, environment):
         server = subprocess.Popen(
             [sys.executable, "-m", *arguments],
             cwd=folder,
-            env=os.environ | environment,
+            env=os.environ | {"DCTREE_JOURNAL": str(folder / "journal")} | environment,
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
@@ -73,9 +74,9 @@ def serve(arguments, folder, ready_url, environment):
 
 
 @contextlib.contextmanager
-def jupyter_lab(folder):
+def jupyter_lab(folder, port=None):
     """Serve ``folder``, and yield a function that gives the address of a notebook in it."""
-    port, token = free_port(), secrets.token_hex()
+    port, token = port or free_port(), secrets.token_hex()
     homes = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
     homes += ["JUPYTERLAB_SETTINGS_DIR", "JUPYTERLAB_WORKSPACES_DIR"]
     environment = {name: str(folder / f".{name.lower()}") for name in homes}

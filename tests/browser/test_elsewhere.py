@@ -4,8 +4,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from browser.notebook import View
-from browser.servers import marimo_app
+from browser.notebook import WINDOW, View
+from browser.servers import PATIENCE, marimo_app, until
 from browser.tables import node_ids, towns, tree_of
 from dctree import DCTreeWidget
 
@@ -21,7 +21,8 @@ def _():
     import dctree
     from browser.tables import towns, tree_of
     tree = tree_of(towns())
-    widget = mo.ui.anywidget(dctree.DCTreeWidget(tree, tree.hdbscan(50)))
+    tree.widget.clustering = tree.hdbscan(50)
+    widget = mo.ui.anywidget(tree.widget)
     widget
     return mo, tree, widget
 
@@ -32,6 +33,14 @@ def _(mo, widget):
 @app.cell
 def _(tree):
     tree
+
+@app.cell
+def _(mo, tree):
+    def cut(_):
+        tree.widget.clustering = tree.dbscan(30, min_cluster_size=50)
+
+    button = mo.ui.button(on_click=cut, label="Cut in Python")
+    button
 """
 
 
@@ -57,16 +66,38 @@ def test_the_exported_page_needs_no_kernel_and_no_network(page, tmp_path):
     assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
 
 
-def test_a_click_reruns_a_dependent_cell_in_marimo(page, tmp_path):
+def test_in_marimo_cells_follow_the_widget_and_work_survives_the_session(chromium, tmp_path):
     (tmp_path / "app.py").write_text(MARIMO)
-    with marimo_app(tmp_path / "app.py") as address:
-        page.route(lambda url: not url.startswith(address), lambda route: route.abort())
-        page.goto(address)
-        expect(page.get_by_text("Python counts 4 clusters")).to_be_visible()
-        expect(page.locator(".dc-widget")).to_have_count(2)
-        view = View(page.locator(".dc-widget").first)
-        view.branch(node_ids(tree_of(towns()))["twins"]).click()
-        expect(page.get_by_text("Python counts 3 clusters")).to_be_visible()
-        view.settle()
-        expect(view.find(".dc-explanation")).to_contain_text("ash")
-        page.close()  # before the server, whose end would fail marimo's own requests
+    ids = node_ids(tree_of(towns()))
+    with chromium.new_context(**WINDOW) as context:
+        page = context.new_page()
+        page.set_default_timeout(PATIENCE * 1000)
+
+        def counts(clusters):
+            expect(page.get_by_text(f"Python counts {clusters} clusters")).to_be_visible()
+
+        def visit():
+            page.goto(address)
+            counts(4)
+            expect(page.locator(".dc-widget")).to_have_count(2)
+            return View(page.locator(".dc-widget").first)
+
+        with marimo_app(tmp_path / "app.py") as address:
+            page.route(lambda url: not url.startswith(address), lambda route: route.abort())
+            view = visit()
+            view.branch(ids["twins"]).click()
+            counts(3)
+            view.rename(0, "twins")
+            expect(view.find(".dc-explanation")).to_contain_text("ash")
+            page.get_by_role("button", name="Cut in Python").click()
+            counts(2)
+
+            view = visit()  # which starts a new session
+            view.button("Restore").click()
+            counts(3)
+            until(view.names, ["twins", "Cluster 1", "Cluster 2"])
+            code = view.copy_code()
+            assert code.startswith("tree.widget.clustering = tree.select(")
+        view.branch(ids["dale"]).dispatch_event("click")
+        expect(view.element.get_by_role("alert")).to_contain_text("connection to Python is lost")
+        assert view.copy_code("Copied without 1 edit") == code

@@ -93,7 +93,7 @@ def test_methods_minimum_size_and_filling(notebook, view):
     control("Number of clusters").fill("3")
     control("Number of clusters").press("Enter")
     agree(notebook, view, "tree.hdbscan(n_clusters=3)")
-    control("Select clusters").select_option(label="automatic")
+    control("Select clusters").select_option(label="most stable")
     control("Minimum cluster size").fill("70")
     control("Minimum cluster size").press("Enter")
     agree(notebook, view, "tree.hdbscan(70)")
@@ -120,7 +120,7 @@ def test_collapsing_zooming_and_focusing_change_no_label(notebook, view, ids):
     assert view.nodes() == [ids["cedar"]]
     view.button("← Back").click()
     assert view.nodes() == everything
-    assert notebook.read("w._edits") is None
+    assert notebook.read("w._receipts") == {}
 
 
 def test_the_keyboard(notebook, view, ids):
@@ -279,11 +279,9 @@ def test_users_text_stays_text_in_the_page_and_every_export(notebook, page, tmp_
     view.find("[role=treeitem][aria-selected=true]").first.hover()
     for part in ".dc-facts", ".dc-legend", ".dc-explanation", ".dc-tooltip", ".dc-scatter":
         expect(view.find(part)).to_contain_text(MARKUP)
-    expect(notebook.page.locator(".jp-OutputArea details")).to_contain_text(MARKUP)
     assert notebook.page.locator(".jp-OutputArea img").count() == 0
-    assert notebook.read(
-        f"eval({view.copy_code()!r}, {{'tree': odd}}).names.equals(w.clustering.names)"
-    )
+    code, names = view.copy_code(), notebook.read("w.clustering.names.tolist()")
+    assert notebook.run(f"w.selected = []\n{code}", "w.clustering.names.tolist()") == names
 
     words = set(ElementTree.parse(view.save_as("SVG", tmp_path)).getroot().itertext())
     assert {f"{MARKUP} (160)", f"{INJECTION} (120)", f"{INJECTION} against {MARKUP}"} <= words
@@ -294,3 +292,6 @@ def test_users_text_stays_text_in_the_page_and_every_export(notebook, page, tmp_
     page.goto(view.save_as("HTML", tmp_path).as_uri())
     expect(View(page.locator(".dc-widget")).chip(0)).to_contain_text(MARKUP)
     assert page.locator("img").count() == 0
+
+    expect(notebook.show("dctree.DCTreeWidget(odd)").find(".dc-offer")).to_contain_text(MARKUP)
+    assert notebook.page.locator(".jp-OutputArea img").count() == 0

@@ -1,12 +1,16 @@
 """The widget through the life of a notebook: views, reloads, and kernels that stall or end."""
 
 import json
+import random
+from contextlib import nullcontext
+from pathlib import Path
 
 from playwright.sync_api import expect
 
 from browser.servers import until
 
 LABELS = "w.labels.tolist(), w.clustering.names.tolist()"
+NAMES = ["ash", "birch", "cedar", "dale"]
 
 
 def test_the_whole_job(notebook, ids):
@@ -24,15 +28,13 @@ def test_the_whole_job(notebook, ids):
     view.button("Undo").click()
     code = view.copy_code()
 
-    expect(notebook.page.locator(".jp-OutputArea details pre")).to_have_text(code)
     notebook.command("docmanager:save")
-    shown, kept = json.loads(notebook.path.read_text())["cells"][0]["outputs"]
+    (shown,) = json.loads(notebook.path.read_text())["cells"][0]["outputs"]
     assert "image/svg+xml" in shown["data"]
-    assert "".join(kept["data"]["text/plain"]) == code
 
     notebook.restart()
     expect(view.element.get_by_role("alert")).to_contain_text("The kernel is gone")
-    notebook.run(f"w = dctree.DCTreeWidget(tree, {code})")
+    notebook.run(f"{code}\nw = tree.widget")
     assert notebook.read(LABELS) == by_hand
 
 
@@ -48,38 +50,116 @@ def test_two_views_share_the_clustering_but_not_their_place(notebook, ids):
     assert first.selected() == second.selected() == notebook.read("sorted(w.selected)") == expected
 
 
-def test_a_busy_kernel_gets_every_click_in_the_end(notebook, view, ids, tmp_path):
-    # A cell holds the kernel. The observer holds it too where clicks get a thread of their own.
-    notebook.run(
-        "import os, time\n"
-        f"def stall(_):\n  while not os.path.exists({str(tmp_path / 'go')!r}): time.sleep(0.05)\n"
-        "w.observe(stall, 'labels')"
-    )
-    notebook.submit("stall(None)")
-    try:
-        for name in "twins", "dale", "cedar", "dale":
+def test_a_cell_queued_behind_three_edits_sees_them_all(notebook, view, ids):
+    with notebook.busy():
+        for name in "twins", "dale", "cedar":
             view.branch(ids[name]).click()
-        assert view.selected() == sorted([ids["twins"], ids["dale"]])
+        notebook.submit("seen = w.selected")
+        assert view.selected() == [ids["twins"]]
         expect(view.find(".dc-note")).to_contain_text("Waiting for Python")
-    finally:
-        (tmp_path / "go").touch()
+    assert notebook.read("seen") == [ids["twins"]]
     view.settle()
-    assert notebook.read("w.selected") == [ids["twins"], ids["dale"]]
     expect(view.find(".dc-note")).to_be_empty()
 
 
-def test_a_reloaded_page_carries_on(notebook, view, ids):
+def test_with_a_busy_kernel_each_gesture_happens_or_says_why_not(notebook, view, ids):
+    selected, axis = view.selected(), view.element.get_by_label
     view.branch(ids["twins"]).click()
-    view.rename(0, "twins")
+    view.settle()
+    with view.page.expect_download() as download, notebook.busy():
+        view.button("Undo").click()
+        assert view.selected() == selected
+        axis("x axis").select_option(label="secret")
+        axis("y axis").select_option(label="x")
+        view.type_name(0, "Noise")
+        view.type_name(1, "birch")
+        view.button("More").click()
+        view.button("Save as HTML").click()
+        expect(view.find(".dc-note")).to_contain_text("as soon as Python is free")
+        assert axis("x axis").input_value() == "2"
+    view.settle()
+    expect(view.element.get_by_role("alert")).to_contain_text("The name 'Noise' is taken")
+    assert view.names()[:2] == ["Cluster 0", "birch"]
+    assert notebook.read("[w._scatter[side]['index'] for side in 'xy']") == [2, 0]
+    assert "birch" in Path(download.value.path()).read_text("utf-8")
+
+
+def test_edits_that_wait_survive_a_reload(notebook, view):
+    view.rename(3, "dale")
     notebook.command("docmanager:save")
-    notebook.page.reload()
+    with notebook.busy():
+        for label, name in enumerate(NAMES[:3]):
+            view.type_name(label, name)
+        notebook.page.reload()
     notebook.connect()
     view = notebook.widget()
-    expect(view.chip(0)).to_contain_text("twins")
-    expect(view.find(".dc-hint").last).to_contain_text("no longer follows your edits")
-    view.branch(ids["dale"]).click()
-    view.settle()
-    assert notebook.read("w.selected") == [ids["twins"], ids["cedar"]]
+    until(view.names, NAMES)
+    view.rename(3, "north")
+    assert notebook.read("w.clustering.summary()['name'].tolist()") == [*NAMES[:3], "north"]
+    assert notebook.read("len(w._selection['past'])") == 5
+    expect(view.find(".dc-offer")).to_be_hidden()
+
+
+def test_edits_that_wait_survive_a_restart_of_the_kernel(notebook, view):
+    with notebook.busy():
+        for label, name in enumerate(NAMES):
+            view.type_name(label, name)
+        notebook.restart()
+    expect(view.element.get_by_role("alert")).to_contain_text("4 edits; this browser keeps them")
+    code = view.copy_code()
+    view = notebook.show("w = tree.widget\nw")
+    view.button("Restore").click()
+    until(view.names, NAMES)
+    notebook.run(f"w.selected = []\n{code}")
+    assert notebook.read("w.clustering.summary()['name'].tolist()") == NAMES
+
+
+def test_random_gestures_and_stalls_end_with_the_page_equal_to_python(notebook, view):
+    rng, control = random.Random(0), view.element.get_by_label
+
+    def click(selector):
+        # By an event, since Python's answers may redraw the tree under a real pointer.
+        pick = "(items, at) => items[Math.floor(at * items.length)]"
+        fire = "?.dispatchEvent(new MouseEvent('click', { bubbles: true }))"
+        view.find(selector).evaluate_all(pick + fire, rng.random())
+
+    def press(*keys):
+        for key in keys:
+            view.find("[role=treeitem][tabindex='0']").press(key)
+
+    def rename():
+        click("button.dc-chip")
+        press("F2")
+        if view.find(".dc-rename").is_visible():
+            view.page.keyboard.insert_text(rng.choice([*NAMES, "Noise"]))
+            view.page.keyboard.press("Enter")
+
+    def resize():
+        control("Minimum cluster size").fill(str(rng.choice([8, 20, 50, 100])))
+        control("Minimum cluster size").press("Enter")
+
+    gestures = [
+        *[lambda: click("[role=treeitem]"), rename] * 2,
+        lambda: press(rng.choice(["s", "m"])),
+        lambda: press(rng.choice(["Control+z", "Control+z", "Control+Shift+z"])),
+        lambda: control("Cut by eps").press(rng.choice(["PageUp", "PageDown", "PageDown"])),
+        lambda: control("Select clusters").select_option(rng.choice(["auto", "stable", "leaf"])),
+        lambda: control("x axis").select_option(str(rng.randrange(3))),
+        resize,
+    ]
+    for _ in range(10):
+        with notebook.busy() if rng.random() < 0.6 else nullcontext():
+            for gesture in rng.choices(gestures, k=7):
+                gesture()
+            notebook.submit("seen = w.clustering.summary()")
+        view.settle()
+        names, sizes = notebook.read("seen['name'].tolist(), seen['size'].tolist()")
+        assert view.names() == names[: len(view.names())]
+        assert [view.legend()[label] for label in range(len(view.names()))] == sizes[:16]
+        assert view.legend().get(-1, 0) == 433 - sum(sizes)
+        numbers = [int(control(it).input_value()) for it in ("Minimum cluster size", "x axis")]
+        assert numbers == notebook.read("[w.min_cluster_size, w._scatter['x']['index']]")
+    assert notebook.read("max(it['number'] for it in w._receipts.values())") > 50
 
 
 def test_a_dead_kernel_is_announced_and_takes_no_clicks(notebook, view, ids):

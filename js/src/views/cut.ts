@@ -3,13 +3,14 @@ import { drag } from "d3-drag";
 import { select } from "d3-selection";
 import { svg, textWidth } from "../dom";
 import type { Explorer } from "../explorer";
-import { simplest } from "../format";
+import { exactly, simplest } from "../format";
 import type { Edit } from "../protocol";
 import type { Ruler } from "../ruler";
 import { MARGIN } from "../scene";
 
 /** Where the line rests while nothing is cut: above the root, out of the way. */
 const PARKED = MARGIN.top - 26;
+const BELOW = MARGIN.bottom - 12;
 const KEY_STEPS: Record<string, number> = { ArrowUp: -4, ArrowDown: 4, PageUp: -40, PageDown: 40 };
 
 export function cutView(explorer: Explorer) {
@@ -27,7 +28,7 @@ export function cutView(explorer: Explorer) {
   let y = PARKED;
   let draft: Edit | null = null;
 
-  function moveTo(wanted: number): void {
+  function moveTo(wanted: number, direction = 0): void {
     const at = Math.max(ruler.top, Math.min(ruler.bottom, wanted));
     const height = ruler.height(at);
     // A short number reads better in code, and within half a pixel nobody can tell.
@@ -35,6 +36,9 @@ export function cutView(explorer: Explorer) {
       height,
       Math.min(...[-0.5, 0.5].map((step) => Math.abs(ruler.height(at + step) - height))),
     );
+    const { cut } = explorer.state.clustering;
+    // At an end, or from beyond one, the nearest place in the picture lies the wrong way.
+    if (cut !== null && direction && Math.sign(cut - rounded) !== direction) return;
     draft = { kind: "cut", height: rounded };
     explorer.kernel.rehearse(draft);
   }
@@ -56,7 +60,7 @@ export function cutView(explorer: Explorer) {
   handle.addEventListener("keydown", (event) => {
     if (!Object.hasOwn(KEY_STEPS, event.key)) return;
     event.preventDefault();
-    moveTo(y + KEY_STEPS[event.key]);
+    if (explorer.canEdit) moveTo(y + KEY_STEPS[event.key], Math.sign(KEY_STEPS[event.key]));
   });
   handle.addEventListener("keyup", release);
   handle.addEventListener("blur", release);
@@ -66,13 +70,18 @@ export function cutView(explorer: Explorer) {
     ruler = newRuler;
     const { about, axis, clustering } = explorer.state;
     const { name } = about.axes[axis];
-    const { cut } = clustering;
-    y = cut === null ? PARKED : ruler.y(cut);
+    const { cut, readings } = clustering;
+    const side = cut === null ? 0 : ruler.side(cut);
+    const beyond = side < 0 ? PARKED : ruler.bottom + BELOW;
+    y = cut === null ? PARKED : side ? beyond : ruler.y(cut);
     // The value alone keeps the handle on the axis, clear of the branches.
-    const words = cut === null ? `drag to cut by ${name}` : ruler.read(cut);
-    text.textContent = `↕ ${words}`;
+    let words = `drag to cut by ${name}`;
+    // On the first axis it is the argument of the cut: eps, or a density that is minus the height.
+    if (cut !== null) words = axis ? ruler.read(cut, readings[axis]) : exactly(Math.abs(cut));
+    if (side) words += `, ${side < 0 ? "above" : "below"} this view`;
+    text.textContent = `${"↑↕↓"[side + 1]} ${words}`;
     pill.setAttribute("width", String(textWidth(text.textContent, 11) + 15));
-    line.setAttribute("d", `M${MARGIN.left},0H${width - MARGIN.right}`);
+    line.setAttribute("d", side ? "" : `M${MARGIN.left},0H${width - MARGIN.right}`);
     select(element)
       .attr("transform", `translate(0,${y})`)
       .attr("display", cut === null && !explorer.canEdit ? "none" : null)
@@ -81,7 +90,7 @@ export function cutView(explorer: Explorer) {
       .attr("aria-label", `Cut by ${name}`)
       .attr(
         "aria-valuenow",
-        Math.min(100, Math.round((100 * (ruler.bottom - y)) / (ruler.bottom - ruler.top))),
+        Math.round((100 * (ruler.bottom - ruler.y(cut ?? Infinity))) / (ruler.bottom - ruler.top)),
       )
       .attr("aria-valuetext", cut === null ? "no cut" : `${name} ${words}`);
     return y;

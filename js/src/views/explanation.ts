@@ -44,12 +44,14 @@ export function explanationView(explorer: Explorer): HTMLElement {
     const { id, cluster, size } = explorer.focused;
     element.hidden = !explorer.canEdit;
     const colour = cluster ? explorer.colour(cluster) : NOISE;
-    const key = [id, cluster?.count ?? size, colour, against.value].join();
+    // A sibling goes by the minimum size, and brings the rows that its clusters have taken.
+    const others = against.value === "sibling" ? `sibling ${clustering.step}` : "rest";
+    const key = [id, cluster?.count ?? size, colour, others].join();
     if (key === asked || element.hidden) return;
     clearTimeout(rest);
     asked = "";
     body.setAttribute("aria-busy", "true");
-    if (clustering.isPreview || status === "waiting") return;
+    if (clustering.isPreview || status !== "ready") return;
     asked = key;
     rest = setTimeout(async () => {
       const say = (words: string) => [

@@ -3,11 +3,12 @@ import { scaleLog } from "d3-scale";
 import { html, iconButton } from "../dom";
 import type { Explorer } from "../explorer";
 import { plural, simplest, total } from "../format";
-import { codeView, moreView } from "./menus";
+import { codeView } from "./code";
+import { moreView } from "./more";
 
 const SLIDER_STEPS = 100;
 
-export function headerView(explorer: Explorer): HTMLElement {
+export function headerView(explorer: Explorer, picture: () => Blob): HTMLElement {
   const { about, status } = explorer.state;
   const facts = about.facts.join(" · ");
   const title = html(
@@ -18,8 +19,8 @@ export function headerView(explorer: Explorer): HTMLElement {
   );
   const undo = iconButton("undo", "Undo", () => explorer.kernel.edit({ kind: "undo" }));
   const redo = iconButton("redo", "Redo", () => explorer.kernel.edit({ kind: "redo" }));
-  explorer.watch(["clustering", "pending", "status"], ({ clustering, pending }) => {
-    undo.disabled = !explorer.canEdit || !(clustering.canUndo || pending.length);
+  explorer.watch(["clustering", "status"], ({ clustering }) => {
+    undo.disabled = !explorer.canEdit || !clustering.canUndo;
     redo.disabled = !explorer.canEdit || !clustering.canRedo;
   });
   const edits =
@@ -29,7 +30,7 @@ export function headerView(explorer: Explorer): HTMLElement {
     { class: "dc-controls" },
     ...edits,
     codeView(explorer),
-    moreView(explorer),
+    moreView(explorer, picture),
   );
   return html("div", { class: "dc-header" }, title, controls);
 }

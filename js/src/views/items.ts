@@ -41,7 +41,8 @@ export function drawItems(
       return lines.map((line) => line.textContent).join(", ");
     })
     .on("focus", (_, figure) => {
-      if (figure !== focused) explorer.set({ focus: explorer.targetOn(figure).id });
+      if (figure !== focused || explorer.state.isStray)
+        explorer.set({ focus: explorer.targetOn(figure).id });
     });
   if (hadFocus)
     items

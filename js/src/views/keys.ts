@@ -8,7 +8,8 @@ export function treeKeys(
   figures: Figure[],
   figure: Figure,
 ): void {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && event.key === "Enter"))
+    return;
   const { branch, isTip, depth } = figure;
   const index = figures.indexOf(figure);
   const go = (to?: Figure) => to && explorer.set({ focus: explorer.targetOn(to).id });

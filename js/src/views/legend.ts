@@ -1,9 +1,8 @@
 /** A chip for each cluster, with the label that Python gives it. */
-import { sum } from "d3-array";
-import { type Cluster, nameOf } from "../clustering";
+import { type Cluster, markOf, nameOf, noiseOf } from "../clustering";
 import { button, html, patch, swatch } from "../dom";
 import type { Explorer } from "../explorer";
-import { count, total } from "../format";
+import { count } from "../format";
 import { NOISE } from "../points";
 
 const FIRST_CHIPS = 8;
@@ -14,6 +13,7 @@ const MORE_CHIPS = 200;
 export function legendView(explorer: Explorer): HTMLElement {
   const element = html("div", { class: "dc-legend", role: "group", "aria-label": "Clusters" });
   let limit = FIRST_CHIPS;
+  const current = () => (explorer.state.isStray ? -1 : explorer.focused.cluster?.label);
 
   function chip(cluster: Cluster, about: string): HTMLElement {
     const { id, label, name } = cluster;
@@ -21,7 +21,7 @@ export function legendView(explorer: Explorer): HTMLElement {
       class: "dc-chip",
       "data-label": label,
       "data-cluster": id,
-      "aria-current": label === explorer.focused.cluster?.label,
+      "aria-current": label === current(),
       title: name,
     });
     if (name !== null) made.append(html("span", { class: "dc-muted" }, String(label)));
@@ -35,10 +35,10 @@ export function legendView(explorer: Explorer): HTMLElement {
 
   function draw(): void {
     const { clustering, about } = explorer.state;
-    const { clusters, isPreview, cut, filled } = clustering;
-    const mark = isPreview && (cut !== null || filled) ? "≈" : "";
+    const { clusters } = clustering;
+    const mark = markOf(clustering);
     const focused = [...element.children].findIndex((child) => child.matches(":focus"));
-    const noise = total(about) - sum(clusters, (cluster) => cluster.count);
+    const noise = noiseOf(clustering, about);
     const listed = clusters.length <= limit + SPARE_CHIPS ? clusters.length : limit;
     const chips = clusters.slice(0, listed).map((cluster) => chip(cluster, mark));
     if (clusters.length > listed)
@@ -65,7 +65,7 @@ export function legendView(explorer: Explorer): HTMLElement {
   }
 
   function press(): void {
-    const label = String(explorer.focused.cluster?.label);
+    const label = String(current());
     for (const made of element.querySelectorAll<HTMLElement>("[data-cluster]")) {
       made.setAttribute("aria-current", String(made.dataset.label === label));
     }
@@ -73,6 +73,6 @@ export function legendView(explorer: Explorer): HTMLElement {
 
   element.addEventListener("pointerout", () => explorer.set({ hover: null }));
   explorer.watch(["clustering"], draw);
-  explorer.watch(["focus"], press);
+  explorer.watch(["focus", "isStray"], press);
   return element;
 }

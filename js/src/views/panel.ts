@@ -4,7 +4,9 @@ import { button, html, swatch } from "../dom";
 import type { Explorer } from "../explorer";
 import { amount, percent, total } from "../format";
 import { NOISE } from "../points";
+import type { Row } from "../protocol";
 import { explanationView } from "./explanation";
+import { rowValues } from "./rows";
 
 export function panelView(explorer: Explorer): HTMLElement {
   const heading = html("div", { class: "dc-heading" });
@@ -74,10 +76,24 @@ export function panelView(explorer: Explorer): HTMLElement {
       }
     },
   );
-  return html(
+  const focus = html("div", {}, bar, explanationView(explorer));
+  const stray = html("div", { class: "dc-stray" });
+  explorer.watch(["found", "isStray"], ({ found, isStray }) => {
+    [focus.hidden, stray.hidden] = [isStray, !isStray];
+    stray.replaceChildren(...(found && isStray ? strayRow(found) : []));
+  });
+  const attributes = { class: "dc-panel", role: "group", "aria-label": "Focused cluster" };
+  return html("div", attributes, focus, stray);
+}
+
+function strayRow(row: Row): HTMLElement[] {
+  const label = html("span", { class: "dc-muted" }, row.label && `Row ${row.label}`);
+  const title = html(
     "div",
-    { class: "dc-panel", role: "group", "aria-label": "Focused cluster" },
-    bar,
-    explanationView(explorer),
+    { class: "dc-title-row" },
+    swatch(NOISE),
+    html("strong", {}, "Noise"),
+    label,
   );
+  return [html("div", { class: "dc-bar" }, title), rowValues(row)];
 }

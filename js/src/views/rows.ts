@@ -1,8 +1,8 @@
 /** Single rows: the tooltip of a point, a click on one, and the search by index label. */
-import { type Cluster, clusterOfSlot, nameOf } from "../clustering";
+import { type Clustering, clusterOfSlot, nameOf } from "../clustering";
 import { html } from "../dom";
 import type { Explorer } from "../explorer";
-import { measure } from "../format";
+import { count, exactly, simplest } from "../format";
 import type { Points } from "../points";
 import type { Row } from "../protocol";
 import { branchOfSlot } from "../tree";
@@ -11,12 +11,22 @@ import type { Tooltip } from "./tooltip";
 /** How long the pointer rests on a point before Python is asked for the row. */
 const DWELL_MS = 80;
 
-export function rowsView(explorer: Explorer, tooltip: Tooltip) {
-  let dwell: ReturnType<typeof setTimeout> | undefined;
+export function rowTitle({ label, cluster }: Row, { clusters }: Clustering): string {
+  const name = clusters[cluster] ? nameOf(clusters[cluster]) : "Noise";
+  return label ? `Row ${label} · ${name}` : name;
+}
 
-  function clusterOf({ cluster }: Row): Cluster | undefined {
-    return explorer.state.clustering.clusters[cluster];
-  }
+export function rowValues({ values }: Row): HTMLElement {
+  const cells = values.flatMap(([column, value]) => [
+    html("span", { class: "dc-muted" }, column),
+    html("span", {}, value),
+  ]);
+  return html("div", { class: "dc-values" }, ...cells);
+}
+
+export function rowsView(explorer: Explorer, tooltip: Tooltip) {
+  const { kernel } = explorer;
+  let dwell: ReturnType<typeof setTimeout> | undefined;
 
   /** What the page knows of a row by itself: its two coordinates and its cluster. */
   function sketch(points: Points, point: number): Row {
@@ -25,47 +35,64 @@ export function rowsView(explorer: Explorer, tooltip: Tooltip) {
     const slot = points.slot(point);
     const values: Row["values"] = [x, y].map(({ index, low, high, values }) => [
       about.coordinates[index],
-      measure(low + values[point] * (high - low), 5),
+      exactly(simplest(low + values[point] * (high - low), 1e-5 * (high - low))),
     ]);
     const cluster = clusterOfSlot(clustering, slot)?.label ?? (clustering.joined?.[point] ?? 0) - 1;
     return { slot, label: "", cluster, values, x: x.values[point], y: y.values[point] };
   }
 
   function lines(row: Row): HTMLElement[] {
-    const cluster = clusterOf(row);
-    const title = [row.label && `Row ${row.label}`, cluster ? nameOf(cluster) : "Noise"]
-      .filter(Boolean)
-      .join(" · ");
-    const cells = row.values.flatMap(([column, value]) => [
-      html("span", { class: "dc-muted" }, column),
-      html("span", {}, value),
-    ]);
-    return [html("strong", {}, title), html("div", { class: "dc-values" }, ...cells)];
+    return [html("strong", {}, rowTitle(row, explorer.state.clustering)), rowValues(row)];
   }
 
-  function find(row: Row): void {
-    explorer.reveal((clusterOf(row) ?? branchOfSlot(explorer.state.tree, row.slot)).id);
-    explorer.set({ found: row });
+  function showRow(row: Row): void {
+    const cluster = explorer.state.clustering.clusters[row.cluster];
+    explorer.reveal((cluster ?? branchOfSlot(explorer.state.tree, row.slot)).id);
+    explorer.set({ found: row, isStray: !cluster, note: null });
+    kernel.store.set({ error: "" });
   }
 
-  const search = html("input", {
+  /** Have Python's word on the row that is shown: its values, and the cluster that it has now. */
+  function refresh(): void {
+    const { found } = explorer.state;
+    if (!found || !explorer.canEdit) return;
+    kernel.ask("row", { slot: found.slot }).then((row) => {
+      const { found: now, isStray } = explorer.state;
+      if (now?.slot === row.slot)
+        explorer.set({ found: { ...now, ...row }, isStray: isStray && row.cluster < 0 });
+    }, explorer.fail);
+  }
+
+  const field = html("input", {
     type: "search",
     class: "dc-search",
     placeholder: "Find a row…",
     "aria-label": "Find a row by its index label",
   });
-  search.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || !search.value) return;
-    explorer.kernel.ask("find", { text: search.value }).then((row) => {
-      find(row);
-      const values = row.values.map((pair) => pair.join(" ")).join(", ");
-      explorer.set({ error: "", note: () => `${lines(row)[0].textContent}: ${values}` });
-    }, explorer.fail);
+  const matches = html("span", {
+    class: "dc-muted",
+    title: "Enter finds the next",
+    role: "status",
   });
-  search.addEventListener("input", () => explorer.set({ found: null }));
-  explorer.watch(["status"], () => {
+  let at: number | null = null;
+  field.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing || !field.value) return;
+    event.preventDefault();
+    at = event.shiftKey ? (at ?? 0) - 1 : (at ?? -1) + 1;
+    kernel.ask("find", { text: field.value, at }).then(showRow, explorer.fail);
+  });
+  field.addEventListener("input", () => {
+    at = null;
+    explorer.set({ found: null, isStray: false });
+    kernel.store.set({ error: "" });
+  });
+  const search = html("div", { class: "dc-finder" }, matches, field);
+  explorer.watch(["status", "found"], ({ found }) => {
+    const [place = 0, total = 0] = found?.match ?? [];
+    matches.textContent = total > 1 ? `${count(place)} of ${count(total)}` : "";
     search.hidden = !explorer.canEdit;
   });
+  explorer.watch(["confirmed"], refresh);
 
   return {
     search,
@@ -75,7 +102,7 @@ export function rowsView(explorer: Explorer, tooltip: Tooltip) {
       clearTimeout(dwell);
       if (!explorer.canEdit) return;
       const mine = setTimeout(async () => {
-        const whole = await explorer.kernel.ask("row", { slot: row.slot }).catch(explorer.fail);
+        const whole = await kernel.ask("row", { slot: row.slot }).catch(explorer.fail);
         if (whole && dwell === mine) tooltip.show(event, ...lines(whole));
       }, DWELL_MS);
       dwell = mine;
@@ -86,7 +113,8 @@ export function rowsView(explorer: Explorer, tooltip: Tooltip) {
       tooltip.hide();
     },
     pick(points: Points, point: number): void {
-      find(sketch(points, point));
+      showRow(sketch(points, point));
+      refresh();
     },
   };
 }

@@ -5,9 +5,8 @@ import { pointer, select } from "d3-selection";
 import { zoom, zoomIdentity } from "d3-zoom";
 import { button, html, onResize, svg } from "../dom";
 import type { Explorer } from "../explorer";
-import { count } from "../format";
 import { Points, type Span } from "../points";
-import { chooser, ticked } from "./coordinates";
+import { chooser, footnote, ticked, ticksOf } from "./coordinates";
 import { rowsView } from "./rows";
 import type { Tooltip } from "./tooltip";
 
@@ -25,18 +24,11 @@ export function scatterView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
   const yAxis = svg("g", { class: "dc-ticks" });
   const frame = svg("rect", { class: "dc-frame" });
   const marker = svg("circle", { class: "dc-marker", r: 7 });
-  const inner = svg(
-    "g",
-    { transform: `translate(${MARGIN.left},${MARGIN.top})` },
-    frame,
-    xAxis,
-    yAxis,
-    marker,
-  );
+  const inner = svg("g", {}, frame, xAxis, yAxis, marker);
   const reset = button("Reset zoom", () => surface.call(zoomer.transform, zoomIdentity), {
     class: "dc-button dc-reset",
   });
-  const sampled = html("div", { class: "dc-sampled" });
+  const note = html("div", { class: "dc-footnote" });
   const plot = html(
     "div",
     { class: "dc-plot" },
@@ -53,19 +45,40 @@ export function scatterView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
     rows.search,
   );
 
-  let [width, height] = [0, 0];
+  let [outerWidth, left, width, height] = [0, MARGIN.left, 0, 0];
   let points = new Points(explorer.state.scatter, explorer.state.about.palette);
   let transform = zoomIdentity;
   let [x, y] = [scaleLinear(), scaleLinear()];
 
-  function project(): void {
-    if (width <= 0 || height <= 0) return;
-    const { scatter } = points;
+  /** The scales before any zoom. */
+  function unzoomed() {
+    const { aspect } = points.scatter;
     let [across, up] = [width / 2 - PADDING, height / 2 - PADDING];
-    if (scatter.aspect)
-      [across, up] = [Math.min(across, up * scatter.aspect), Math.min(up, across / scatter.aspect)];
-    x = transform.rescaleX(scaleLinear([0, 1], [width / 2 - across, width / 2 + across]));
-    y = transform.rescaleY(scaleLinear([0, 1], [height / 2 + up, height / 2 - up]));
+    if (aspect) [across, up] = [Math.min(across, up * aspect), Math.min(up, across / aspect)];
+    return [
+      scaleLinear([0, 1], [width / 2 - across, width / 2 + across]),
+      scaleLinear([0, 1], [height / 2 + up, height / 2 - up]),
+    ];
+  }
+
+  /** Lay the plot out beside a left margin. Returns the ticks that go in the margin. */
+  function layOut(margin: number) {
+    [left, width] = [margin, outerWidth - margin - MARGIN.right];
+    const corners: [Span, Span] = [
+      [0, 0],
+      [width, height],
+    ];
+    zoomer.extent(corners).translateExtent(corners);
+    const [across, up] = unzoomed();
+    [x, y] = [transform.rescaleX(across), transform.rescaleY(up)];
+    return ticksOf(y, points.scatter.y, [height, 0], 45);
+  }
+
+  function project(): void {
+    if (outerWidth <= 2 * MARGIN.left || height <= 0) return;
+    const { scatter } = points;
+    const yTicks = layOut(Math.max(MARGIN.left, Math.ceil(layOut(left).width) + 10));
+    const spacing = Math.max(85, 1.6 * ticksOf(x, scatter.x, [0, width], 85).width);
     const ratio = devicePixelRatio;
     const span = (scale: typeof x): Span => [scale(0) * ratio, scale(1) * ratio];
     // Few points are drawn large and many small, and zooming in thins them out.
@@ -76,13 +89,14 @@ export function scatterView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
     const size = [Math.round(width * ratio), Math.round(height * ratio)];
     // Setting the size blanks a canvas, even where it does not change.
     if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
-    canvas.style.cssText = `left:${MARGIN.left}px;top:${MARGIN.top}px;width:${width}px;height:${height}px`;
+    canvas.style.cssText = `left:${left}px;top:${MARGIN.top}px;width:${width}px;height:${height}px`;
     points.project(canvas.width, canvas.height, span(x), span(y), radius * ratio);
+    inner.setAttribute("transform", `translate(${left},${MARGIN.top})`);
     select(frame).attr("width", width).attr("height", height);
     select(xAxis)
       .attr("transform", `translate(0,${height})`)
-      .call(ticked(axisBottom, x, scatter.x, [0, width], 85));
-    select(yAxis).call(ticked(axisLeft, y, scatter.y, [height, 0], 45));
+      .call(ticked(axisBottom, ticksOf(x, scatter.x, [0, width], spacing)));
+    select(yAxis).call(ticked(axisLeft, yTicks));
     reset.hidden = transform.k === 1;
     paint();
     mark();
@@ -123,6 +137,8 @@ export function scatterView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
       transform = event.transform;
       rows.leave();
       project();
+      const edges = [[0, width].map(x.invert), [0, height].map(y.invert)];
+      explorer.scroll.zoom = transform.k > 1 ? edges : null;
     });
   const surface = select(canvas).call(zoomer);
 
@@ -139,7 +155,7 @@ export function scatterView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
   canvas.addEventListener("pointerleave", rows.leave);
   canvas.addEventListener("click", (event) => {
     const point = pointAt(event);
-    if (point === null) explorer.set({ found: null });
+    if (point === null) explorer.set({ found: null, isStray: false });
     else rows.pick(points, point);
   });
   canvas.addEventListener("keydown", (event) => {
@@ -161,27 +177,32 @@ export function scatterView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
   explorer.watch(["scatter"], ({ scatter, about, clustering }) => {
     points = new Points(scatter, about.palette);
     points.colour(clustering);
-    sampled.textContent = scatter.slots.length
-      ? `A sample of ${count(scatter.slots.length)} rows, with more from small clusters`
-      : "";
     if (width) surface.call(zoomer.transform, zoomIdentity);
-    explorer.set({ found: null });
+    explorer.set({ found: null, isStray: false });
   });
   explorer.watch(["clustering"], ({ clustering }) => points.colour(clustering));
+  explorer.watch(["scatter", "confirmed"], (state) => {
+    note.textContent = footnote(points, state);
+  });
   explorer.watch(["clustering", "hover"], paint);
+  let marked: number | undefined;
   explorer.watch(["found"], ({ found }) => {
     mark();
-    if (found && marker.hasAttribute("display")) surface.call(zoomer.transform, zoomIdentity);
+    const isLost = found && found.slot !== marked && marker.hasAttribute("display");
+    if (isLost) surface.call(zoomer.transform, zoomIdentity);
+    marked = found?.slot;
   });
-  onResize(plot, explorer.signal, (outerWidth, outerHeight) => {
-    width = outerWidth - MARGIN.left - MARGIN.right;
-    height = outerHeight - MARGIN.top - MARGIN.bottom;
-    const corners: [Span, Span] = [
-      [0, 0],
-      [width, height],
-    ];
-    zoomer.extent(corners).translateExtent(corners);
+  onResize(plot, explorer.signal, (newWidth, newHeight) => {
+    const edges = explorer.scroll.zoom;
+    [outerWidth, height] = [newWidth, newHeight - MARGIN.top - MARGIN.bottom];
     project();
+    if (!edges) return;
+    // What was in view stays so, in a plot of another shape too.
+    const [[x0, x1], [y0, y1]] = unzoomed().map((scale, at) => edges[at].map(scale));
+    const k = Math.max(1, Math.min(width / (x1 - x0), height / (y1 - y0)));
+    const centred = zoomIdentity.translate(width / 2, height / 2).scale(k);
+    surface.call(zoomer.transform, centred.translate(-(x0 + x1) / 2, -(y0 + y1) / 2));
+    explorer.scroll.zoom = edges;
   });
-  return html("div", { class: "dc-scatter" }, controls, plot, sampled);
+  return html("div", { class: "dc-scatter" }, controls, plot, note);
 }

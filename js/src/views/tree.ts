@@ -15,7 +15,7 @@ import { treePointer } from "./pointer";
 import { drawBadge, drawFork, drawLabel, drawShape, drawToggle } from "./shapes";
 import type { Tooltip } from "./tooltip";
 
-export function treeView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
+export function treeView(explorer: Explorer, tooltip: Tooltip) {
   const axis = svg("g", { class: "dc-axis", "aria-hidden": true });
   const shapes = svg("g", { "aria-hidden": true });
   const rings = svg("g", { class: "dc-rings", "aria-hidden": true });
@@ -71,14 +71,17 @@ export function treeView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
 
   function arrange(profiles = scene?.profiles): void {
     if (!profiles) return;
-    if (profiles.root.id !== scene?.profiles.root.id) pan = 0;
+    const before = scene;
     scene = new Scene(profiles, explorer.state.folds, width);
+    if (!before) pan = explorer.scroll.pan * scene.column;
+    else if (profiles.root.id !== before.profiles.root.id) pan = 0;
     panTo(pan);
   }
 
   function panTo(wanted: number): void {
     if (!scene) return;
     pan = Math.max(0, Math.min(scene.span - room(), wanted));
+    explorer.scroll.pan = pan / scene.column;
     select(pane)
       .attr("width", room())
       .attr("height", height)
@@ -137,13 +140,12 @@ export function treeView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
     const ring = (name: string, figure?: Figure) =>
       scene && figure ? [svg("path", { class: name, d: scene.path(figure) })] : [];
     const focused = focusedFigure();
+    const { branch, cluster } = explorer.focused;
+    const isExact = focused?.trunk.includes(branch) && !(explorer.state.isStray && cluster);
     rings.replaceChildren(
       ...ring("dc-hovered", figureOf(explorer.state.hover)),
       // Around a figure that merely holds the focus, a ring would point at the wrong rows.
-      ...ring(
-        `dc-focused ${focused?.trunk.includes(explorer.focused.branch) ? "" : "dc-around"}`,
-        focused,
-      ),
+      ...ring(`dc-focused ${isExact ? "" : "dc-around"}`, focused),
     );
     back.hidden = explorer.state.trail.length === 0;
     zoom.disabled = explorer.focused.branch === explorer.root;
@@ -192,7 +194,7 @@ export function treeView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
   });
   let drawn = explorer.state;
   explorer.watch(
-    ["tree", "trail", "axis", "folds", "clustering", "status", "focus", "hover"],
+    ["tree", "trail", "axis", "folds", "clustering", "status", "focus", "isStray", "hover"],
     (state) => {
       const before = drawn;
       drawn = state;
@@ -205,5 +207,21 @@ export function treeView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
       if (differs("focus") && state.clustering === before.clustering) showFocus();
     },
   );
-  return element;
+
+  /** Return what `run` gives while the picture is as wide as the whole tree. */
+  function widened<T>(run: () => T): T {
+    const before = [width, pan];
+    width = Math.max(width, MARGIN.left + (scene?.span ?? 0) + MARGIN.right);
+    picture.style.width = `${width}px`;
+    arrange();
+    try {
+      return run();
+    } finally {
+      [width, pan] = before;
+      picture.style.width = "";
+      arrange();
+    }
+  }
+
+  return { element, widened };
 }

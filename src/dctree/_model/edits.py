@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dctree._arrays import Indices, Longs
+from dctree._checks import whole
 from dctree._hierarchy.nodes import Hierarchy, holders, overlapping, topmost
 from dctree._model.colours import N_COLOURS
 from dctree._model.labelling import NOISE, Labelling
@@ -100,6 +101,16 @@ def rename(old: Selection, names: Mapping[int, str | None]) -> Selection:
     return checked_names(replace(old, names=by_node, groups=tuple(groups)))
 
 
+def recolour(old: Labelling, colours: Iterable[tuple[int, object]]) -> Selection:
+    """Give some labels places in the palette, and colour the other clusters afresh."""
+    by_slot: dict[int, int] = {}
+    for label, colour in colours:
+        if (place := whole("A colour", colour, 0)) >= N_COLOURS:
+            raise ValueError(f"The colours run from 0 to {N_COLOURS - 1}, and {place} is not one.")
+        by_slot.setdefault(int(old.model.rows.start[old.leads[label]]), place)
+    return replace(old.selection, colours=by_slot)
+
+
 def as_name(name: object) -> str:
     """Return what a user gave as a cluster's name."""
     if not isinstance(name, str) or not name.strip():
@@ -131,8 +142,8 @@ def _inheriting(old: Labelling, new: Selection, donors: int) -> Selection:
     """Return ``new`` with its nodes' names and groups, and colours from the largest ``donors``."""
     start, was, nodes = old.model.rows.start, old.selection, set(new.nodes.tolist())
     groups = tuple(it._replace(nodes=it.nodes & nodes) for it in was.groups if it.nodes & nodes)
+    colours = dict(zip(start[old.leads[:donors]].tolist(), old.colours.tolist(), strict=False))
     parts = start[old.nodes[old.n_clusters :]].tolist()  # which keep theirs for an ungroup
-    colours = {at: was.colours[at] for at in parts if at in was.colours}
-    colours.update(zip(start[old.leads[:donors]].tolist(), old.colours.tolist(), strict=False))
+    colours |= {at: was.colours[at] for at in parts if at in was.colours}
     names = {node: name for node, name in was.names.items() if node in nodes}
     return replace(new, names=names, colours=colours, groups=groups)

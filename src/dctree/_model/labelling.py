@@ -75,8 +75,7 @@ class Labelling:
     @cached_property
     def colours(self) -> Longs:
         """Each cluster's place in the palette."""
-        start, mass = self.model.rows.start, self.model.hierarchy.mass
-        return assign_colours(start[self.leads], mass[self.leads], self.selection.colours)
+        return assign_colours(self.model.rows.start[self.leads], self.selection.colours)
 
     @cached_property
     def claimants(self) -> Longs:

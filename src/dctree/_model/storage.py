@@ -5,13 +5,13 @@ position and nodes by id.
 """
 
 import ast
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from dctree._arrays import inverse
+from dctree._arrays import Longs, inverse
 from dctree._density.grid import Grid
 from dctree._engine.cloud import Graph
 from dctree._engine.index import Edges
@@ -94,30 +94,32 @@ def load_grid_model(state: State) -> GridModel:
     return grid_model(table, cloud_of(table, 1, 1.0), estimate, state["n_levels"])
 
 
-def store_selection(model: Model, selection: Selection) -> State:
+def store_selection(selection: Selection, ids: Callable[[Longs], Any]) -> State:
+    """``ids`` gives what is stored for some nodes."""
     return {
         "format": FORMAT,
-        "ids": model.ids(selection.nodes),
+        "ids": ids(selection.nodes),
         "names": [selection.names.get(node) for node in selection.nodes.tolist()],
         "colours": dict(selection.colours),
         "rule": selection.rule._asdict(),
         "min_size": selection.min_size,
         "recipe": selection.recipe and selection.recipe._asdict(),
         "cost": selection.cost,
-        "groups": [(name, model.ids(np.array(sorted(it)))) for name, it in selection.groups],
-        "regions": model.ids(selection.regions),
+        "groups": [(name, ids(np.array(sorted(it)))) for name, it in selection.groups],
+        "regions": ids(selection.regions),
     }
 
 
-def load_selection(model: Model, state: State) -> Selection:
+def load_selection(state: State, nodes_of: Callable[[Any], Longs]) -> Selection:
     if _format(state) == 1:
         state = _upgraded_selection(state)
-    nodes = model.nodes(state["ids"])
+    nodes = nodes_of(state["ids"])
     names = {at: name for at, name in zip(nodes.tolist(), state["names"], strict=True) if name}
     rule, recipe = Rule(**state["rule"]), state["recipe"] and Recipe(**state["recipe"])
-    stored, regions = state.get("groups", ()), model.nodes(state.get("regions", ()))
-    groups = tuple(Group(name, frozenset(model.nodes(ids).tolist())) for name, ids in stored)
-    size, cost, colours = state["min_size"], state["cost"], state["colours"]
+    stored, regions = state.get("groups", ()), nodes_of(state.get("regions", ()))
+    groups = tuple(Group(name, frozenset(nodes_of(ids).tolist())) for name, ids in stored)
+    colours = {int(slot): it for slot, it in state["colours"].items()}  # JSON's keys are text
+    size, cost = state["min_size"], state["cost"]
     return Selection(nodes, rule, size, recipe, cost, names, colours, groups, regions)
 
 

@@ -7,8 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from dctree._model.labelling import Labelling
-from dctree._view.legend import legend
-from dctree._view.palette import PALETTE
+from dctree._view.legend import MOST_LISTED, legend
 
 MUTED = "#737b89"
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # users' text stays text
@@ -53,7 +52,7 @@ def entry(words: str, colour: str, marker: str = "o", **style: Any) -> Entry:
 
 def cluster_entries(found: Labelling) -> list[Entry]:
     """Return the lines of the legend that name clusters, until the colours repeat."""
-    return [entry(*line) for line in legend(found, len(PALETTE), _LONGEST_NAME)]
+    return [entry(*line) for line in legend(found, MOST_LISTED, _LONGEST_NAME)]
 
 
 def add_legend(ax: Axes, entries: list[Entry]) -> None:

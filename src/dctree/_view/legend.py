@@ -6,6 +6,8 @@ from dctree._checks import amount
 from dctree._model.labelling import Labelling
 from dctree._view.palette import PALETTE
 
+MOST_LISTED = 10  # clusters that a still picture names, and finds room for
+
 
 class Entry(NamedTuple):
     words: str

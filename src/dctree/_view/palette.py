@@ -12,6 +12,12 @@ PALETTE = (
     "#2e7f33",
     "#d4c662",
     "#a93e77",
+    "#ab7e09",
+    "#3f99fc",
+    "#992d00",
+    "#00ea90",
+    "#8700a2",
+    "#7e3f3f",
 )
 NOISE = "#cbced5"  # rows in no cluster, on white
 TRUNK = "#c9ced7"  # branches that are not selected, on white

@@ -11,6 +11,7 @@ from dctree._hierarchy.nodes import births, paint
 from dctree._model.labelling import Labelling
 from dctree._model.levels import Axis
 from dctree._view.branches import condense_within
+from dctree._view.legend import MOST_LISTED
 from dctree._view.palette import LINE, PALETTE, TRUNK
 from dctree._view.ruler import Ruler
 
@@ -105,4 +106,4 @@ class Skeleton:
 def _usual_size(found: Labelling) -> int:
     """Return the clustering's minimum size, or a larger one where specks would crowd the plot."""
     mass = found.model.hierarchy.mass
-    return max(found.min_size, int(mass[found.nodes[: len(PALETTE)]].min(initial=mass[0] // 1000)))
+    return max(found.min_size, int(mass[found.nodes[:MOST_LISTED]].min(initial=mass[0] // 1000)))

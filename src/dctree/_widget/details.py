@@ -1,5 +1,6 @@
 """What a page asks for on demand, so that no row's values sit in the synced state."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,12 +8,12 @@ import pandas as pd
 
 from dctree._arrays import Floats
 from dctree._model.labelling import Labelling, label_rows
-from dctree._model.model import Model
 from dctree._model.selection import Selection
 from dctree._table.explain import Side, contrast, explaining, treatment
 from dctree._view.contrasts import comparable, sides
 from dctree._view.scatter import Scatter, title
 from dctree._view.text import cell_text
+from dctree._widget.finder import labels_of
 
 _ROW_VALUES = 10
 _CONTRASTS = 8
@@ -30,34 +31,20 @@ def row(found: Labelling, scatter: Scatter, slot: int) -> dict[str, Any]:
     if frame.shape[1] > _ROW_VALUES:
         values.append([f"{frame.shape[1] - _ROW_VALUES:,} more columns", "…"])
     x, y = scatter.locate(slot)
-    label, cluster = _labels(table.index[[position]])[0], int(found.labels[slot])
+    label, cluster = labels_of(table.index[[position]])[0], int(found.labels[slot])
     return {"slot": slot, "label": label, "cluster": cluster, "values": values, "x": x, "y": y}
 
 
-def find(model: Model, wanted: str) -> int:
-    """Return the slot of the first row with an index label, or failing that a part of one."""
-    index, wanted = model.table.index, wanted.strip()
-    if pd.api.types.is_integer_dtype(index):
-        matches = index.isin([int(wanted)] if wanted.removeprefix("-").isdecimal() else [])
-    else:
-        labels = _labels(index)
-        matches = np.asarray(labels == wanted)
-        if not matches.any():
-            matches = np.asarray(labels.str.contains(wanted, case=False, regex=False), bool)
-    slots = model.rows.slot[matches]
-    if not len(slots):
-        raise ValueError(f"No row has the index label {wanted!r}.")
-    if slots.max() < 0:
-        raise ValueError(f"Row {wanted!r} was left out of the tree.")
-    return int(slots[slots >= 0][0])
+def contrasts(found: Labelling, node_id: int, against: str, min_size: int) -> list[dict[str, Any]]:
+    """Return the first rows of ``explain`` for a cluster or any other node, with histograms.
 
-
-def contrasts(found: Labelling, node_id: int, against: str) -> list[dict[str, Any]]:
-    """Return the first rows of ``explain`` for a cluster or any other node, with histograms."""
+    A sibling is one among the branches of ``min_size``.
+    """
     model, node = found.model, found.model.nodes(node_id)
     model.table.need_coordinates("Explaining a cluster")
     if node[0] not in found.nodes:
         found = label_rows(model, Selection(node))
+    found = replace(found, selection=replace(found.selection, min_size=min_size))
     inside, outside = sides(found, int(found.owner[np.argmax(found.nodes == node)]), against)
     if not len(inside) or not len(outside):
         return []
@@ -95,12 +82,6 @@ def _apart(a: object, b: object, least: int) -> tuple[str, str]:
     """Return two values as text, with more digits where that is needed to tell them apart."""
     digits = next((it for it in range(least, 10) if cell_text(a, it) != cell_text(b, it)), least)
     return cell_text(a, digits), cell_text(b, digits)
-
-
-def _labels(index: "pd.Index[Any]") -> "pd.Index[str]":
-    if isinstance(index, pd.MultiIndex):
-        return pd.Index([", ".join(map(str, label)) for label in index])
-    return index.astype(str).fillna("nan")
 
 
 def _histogram(sides: list[Side]) -> dict[str, Any]:

@@ -2,46 +2,73 @@
 
 from collections import deque
 from dataclasses import replace
-from typing import Any, NamedTuple
+from functools import cache, lru_cache, partial
+from itertools import count
+from typing import Any, Self
 
 import numpy as np
 
 from dctree._arrays import Longs
 from dctree._checks import choice, whole
+from dctree._hierarchy.condense import Condensed
 from dctree._hierarchy.nodes import overlapping
 from dctree._model import edits
 from dctree._model.labelling import Labelling, label_rows
 from dctree._model.model import Model
+from dctree._model.plan import Plan, plan_of
 from dctree._model.selection import Rule, Selection
 from dctree._select.by_hand import by_hand
 from dctree._select.default import default
+from dctree._view.branches import condense_within
+from dctree._widget import steps
+from dctree._widget.former import Former, remark
 from dctree._widget.kinds import kind_of
+from dctree._widget.steps import Step
+
+MAX_BRANCHES = 20_000  # keeps the synced state small
 
 _UNDO_STEPS = 200
-
-
-class Step(NamedTuple):
-    """All that undo restores. It holds no labels, which would take megabytes a step."""
-
-    selection: Selection
-    origin: str
-    min_size: int
 
 
 class Editor:
     """The present clustering of a tree. An edit that raises changes nothing."""
 
-    found: Labelling
-    origin: str  # "hand", "cut", "code" or the name of a method of the menu
-    min_size: int  # of the branches that are drawn
-
     def __init__(self, model: Model, found: Labelling | None = None) -> None:
         self.model, self.kind = model, kind_of(model)
         self.past: deque[Step] = deque(maxlen=_UNDO_STEPS)
         self.future: list[Step] = []
+        self.remark = ""  # on the names that the last edit moved or dropped
+        self._former, self._numbers = Former(), count(1)
+        self._condense = lru_cache(1)(partial(condense_within, model))
         self.found = found or label_rows(model, default(model))
-        self.origin = next(iter(self.kind.methods)) if found is None else _origin(found.selection)
-        self.min_size = max(self.found.min_size, self.kind.least_size)
+        origin = next(iter(self.kind.methods)) if found is None else _origin(found.selection)
+        size = max(self.found.min_size, self.kind.least_size)
+        self.step = Step(self.found.selection, origin, size)
+        self._plan = cache(partial(plan_of, self.found))
+
+    @classmethod
+    def at(cls, model: Model, step: Step) -> Self:
+        """Return an editor that starts from a step."""
+        editor = cls(model, label_rows(model, step.selection))
+        editor.step = step
+        return editor
+
+    @property
+    def origin(self) -> str:
+        return self.step.origin
+
+    @property
+    def min_size(self) -> int:
+        return self.step.min_size
+
+    @property
+    def branches(self) -> tuple[Condensed, int]:
+        """Those that are drawn, and their minimum size: a larger one if they would be too many."""
+        return self._condense(self.min_size, MAX_BRANCHES)
+
+    @property
+    def plan(self) -> Plan:
+        return self._plan()
 
     @property
     def selected(self) -> list[int]:
@@ -57,9 +84,13 @@ class Editor:
         """Carry out an edit from the page. ``Edit`` in ``js/src/protocol.ts`` lists them."""
         match edit:
             case {"kind": "select", "nodes": ids}:
-                self._by_hand(edits.add(self.found, self._disjoint(ids)))
+                self.select(ids)
             case {"kind": "deselect", "node": node}:
                 self.deselect(node)
+            case {"kind": "clear"}:
+                self.clear()
+            case {"kind": "restore", "step": text}:
+                self.restore(steps.from_text(text))
             case {"kind": "cut", "height": height}:
                 self.cut(height)
             case {"kind": "method", "name": name, "k": k}:
@@ -77,15 +108,26 @@ class Editor:
             case _:
                 raise ValueError(f"There is no such edit as {edit!r}.")
 
-    def adopt(self, found: Labelling) -> None:
+    def adopt(self, found: Labelling, min_size: int | None = None) -> None:
         """Take a clustering as it is, colours included."""
         old, new = self.found.selection, found.selection
-        if (new.rule, new.min_size, new.recipe) == (old.rule, old.min_size, old.recipe):
-            self._enter(found, self.origin)  # a renaming, say, leaves the menu and the detail alone
+        is_same = (new.rule, new.min_size, new.recipe) == (old.rule, old.min_size, old.recipe)
+        # A renaming, say, leaves the menu and the detail alone.
+        if not min_size and is_same and np.array_equal(np.sort(old.nodes), np.sort(new.nodes)):
+            self._enter(found, self.origin)
         else:
-            self._enter(
-                found, _origin(new), new.min_size and max(new.min_size, self.kind.least_size)
-            )
+            size = max(min_size or new.min_size or self.min_size, self.kind.least_size)
+            self._enter(found, _origin(new), size)
+
+    def restore(self, stored: dict[str, Any]) -> None:
+        """Take a step that was stored."""
+        selection, origin, size, _ = steps.loaded(self.model, stored)
+        self._enter(label_rows(self.model, selection), origin, size)
+
+    def select(self, ids: list[int]) -> None:
+        """Add some branches, and release the clusters above and below them."""
+        nodes = self._former.on_branches(self.found, self.branches[0], self._disjoint(ids))
+        self._by_hand(edits.add(self.found, nodes))
 
     def replace(self, ids: list[int]) -> None:
         """Select just these nodes, with no cut."""
@@ -98,9 +140,13 @@ class Editor:
 
     def deselect(self, node_id: int) -> None:
         """Release the clusters at and below a node."""
-        kept = self._released(self._at(node_id))
-        blank = Selection(kept.nodes, Rule(fringe=kept.rule.fringe), colours=kept.colours)
-        self._by_hand(kept if len(kept.nodes) else blank)
+        self._by_hand(self._released(self._at(node_id)))
+
+    def clear(self) -> None:
+        """Release every cluster, and with them any cut and fill."""
+        self._by_hand(
+            Selection(self.found.nodes[:0], Rule(fringe=self.found.selection.rule.fringe))
+        )
 
     def cut(self, height: float | None) -> None:
         """Cut the tree, or with ``None`` keep the clusters and drop the cut."""
@@ -136,17 +182,18 @@ class Editor:
             raise ValueError("The cluster to rename is no longer selected.")
         names = {there[0]: None if name == "" else edits.as_name(name)}
         self._commit(edits.rename(self.found.selection, names), self.origin)
+        self.remark = ""  # the old name was not lost by accident
 
     def undo(self) -> None:
         """Go back one edit, if there is one."""
         if self.past:
-            self.future.append(self._restore(self.past[-1]))
+            self.future.append(self._return_to(self.past[-1]))
             self.past.pop()
 
     def redo(self) -> None:
         """Repeat the edit that was last undone, if there is one."""
         if self.future:
-            self.past.append(self._restore(self.future[-1]))
+            self.past.append(self._return_to(self.future[-1]))
             self.future.pop()
 
     def _at(self, node_id: int) -> Longs:
@@ -166,21 +213,25 @@ class Editor:
         self._commit(replace(selection, min_size=self.min_size), "hand")
 
     def _commit(self, selection: Selection, origin: str, min_size: int | None = None) -> None:
+        selection = self._former.recalled(self.found, selection)
         self._enter(label_rows(self.model, selection), origin, min_size)
 
     def _enter(self, found: Labelling, origin: str, min_size: int | None = None) -> None:
-        self.past.append(self._step())
+        self.past.append(self.step)
         self.future.clear()
-        self.found, self.origin, self.min_size = found, origin, min_size or self.min_size
+        step = Step(found.selection, origin, min_size or self.min_size, next(self._numbers))
+        self._show(step, found, remark(self.found, found))
 
-    def _restore(self, step: Step) -> Step:
+    def _return_to(self, step: Step) -> Step:
         """Make ``step`` the present, and return the step that was."""
-        left, found = self._step(), label_rows(self.model, step.selection)
-        self.found, self.origin, self.min_size = found, step.origin, step.min_size
+        left = self.step
+        self._show(step, label_rows(self.model, step.selection), "")
         return left
 
-    def _step(self) -> Step:
-        return Step(self.found.selection, self.origin, self.min_size)
+    def _show(self, step: Step, found: Labelling, words: str) -> None:
+        self._former.note(self.found, found, by_click=step.origin == "hand")
+        self.step, self.found, self.remark = step, found, words
+        self._plan = cache(partial(plan_of, found))
 
 
 def _origin(selection: Selection) -> str:

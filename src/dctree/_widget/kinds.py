@@ -3,14 +3,18 @@
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from dctree._arrays import Floats
 from dctree._checks import number
+from dctree._hierarchy.cuts import cut as components
+from dctree._model import edits
 from dctree._model.distance_model import DistanceModel, need_distances
 from dctree._model.grid_model import GridModel
+from dctree._model.labelling import label_rows
 from dctree._model.model import Model
 from dctree._model.selection import Selection
 from dctree._select import cuts
@@ -59,6 +63,15 @@ class Kind(ABC):
     def check_eps(self, eps: object) -> float:
         """Return ``eps`` if the tree can be cut at it."""
 
+    def candidates(self, origin: str, height: float | None) -> int:
+        """Return how many clusters the minimum size has chosen from, or 0 if it does not choose."""
+        return 0 if height is None else len(components(self._model.hierarchy, height, 0))
+
+    def readings(self, height: float) -> list[float]:
+        """Return a height on each of ``axes``, which their tables give only at the knots."""
+        axes = self._model.levels.axes().values()
+        return [float(np.nan_to_num(axis.read(np.array([height]))[0])) for axis in axes]
+
     def axes(self) -> list[Knots]:
         """Return the ways to read the heights, the usual one first."""
         model = self._model
@@ -87,15 +100,26 @@ class DistanceKind(Kind):
         self._model, self._top = model, float(model.drawn.height[0])
         self.log_heights = self._top > 0  # else all rows are equal
 
-        def stable(size: int) -> Selection:
-            default = hdbscan(model)
-            return default if size == default.min_size else hdbscan(model, size)
-
         self.methods = {
-            "auto": Method("automatic", stable),
+            "auto": Method("automatic", self._automatic),
+            "stable": Method("most stable", lambda size: hdbscan(model, size)),
             "leaf": Method("finest", lambda size: hdbscan(model, size, "leaf")),
             "k": Method("k clusters", lambda k: k_clusters(model, k), takes_k=True),
         }
+
+    def _automatic(self, min_size: int) -> Selection:
+        """Select the default clusters, less those that a raised minimum size finds too small."""
+        default = hdbscan(self._model)
+        if min_size > (default.min_size or 0):
+            found = label_rows(self._model, default)
+            if len(small := found.nodes[found.node_sizes < min_size]):
+                default = edits.drop(found, small)
+        return replace(default, min_size=min_size)
+
+    def candidates(self, origin: str, height: float | None) -> int:
+        if origin == "auto":
+            return len(self._model.default_nodes)
+        return super().candidates(origin, height)
 
     def extent(self, lowest: float) -> tuple[float, float]:
         if not self.log_heights:

@@ -19,19 +19,19 @@ _PAGE = """<!doctype html>
 <style>:root {{ color-scheme: light dark }} main {{ max-width: 1500px; margin: auto }}
 {style}</style>
 <main></main>
-<script type="application/json" id="traits">{traits}</script>
+<script type="application/json" id="data">{traits}</script>
 <script type="module">
 import {{ show }} from "data:text/javascript;base64,{script}";
-show(document.querySelector("main"), JSON.parse(document.getElementById("traits").textContent));
+show(document.querySelector("main"), ...JSON.parse(document.getElementById("data").textContent));
 </script>
 </html>
 """
 
 
-def standalone(traits: dict[str, Any]) -> str:
-    """Return a page that shows the widget with the given synced traits."""
+def standalone(traits: dict[str, Any], look: object) -> str:
+    """Return a page that shows the widget with some synced traits, and any view's ``look``."""
     # With no "<" in it, users' text cannot end the script element.
-    text = json.dumps(traits, default=_base64, allow_nan=False).replace("<", "\\u003c")
+    text = json.dumps([traits, look], default=_base64, allow_nan=False).replace("<", "\\u003c")
     return _PAGE.format(style=STYLE, traits=text, script=_base64(SCRIPT.encode()))
 
 

@@ -10,19 +10,20 @@ from dctree._arrays import Floats
 from dctree._checks import amount
 from dctree._model.labelling import Labelling
 from dctree._view.dendrogram import dendrogram
-from dctree._view.legend import legend
+from dctree._view.legend import MOST_LISTED, legend
 from dctree._view.palette import NOISE, PALETTE
 from dctree._view.ruler import Ruler
 from dctree._view.scatter import Scatter
 from dctree._view.skeleton import Path, Skeleton
 
-_WIDTH, _HEIGHT = 900, 350
+_WIDTH, _HEIGHT = 900, 368
 _TOP, _BOTTOM = 34, 290
 _TREE, _SCATTER = (64, 500), (540, 886)  # the left and right of each
 _LETTER = 6.2  # the width of one
 _LONGEST_NAME = 60
 _TICKS = 6  # the most on the axis
 _POINTS = 2500
+_CAPTION = "As it was when the cell ran. Later edits in the widget are not shown."
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -37,11 +38,12 @@ def picture(found: Labelling, scatter: Scatter) -> str:
     _draw_tree(svg, skeleton)
     _draw_scatter(svg, found, scatter)
     _draw_legend(svg, found)
+    _write(svg, _SCATTER[1], _HEIGHT - 6, _CAPTION, "end")
     return tostring(svg, encoding="unicode")
 
 
 def _draw_tree(svg: Element, skeleton: Skeleton) -> None:
-    solids, forks, tips, _ = dendrogram(skeleton, len(PALETTE))
+    solids, forks, tips, _ = dendrogram(skeleton, MOST_LISTED)
     column = (_TREE[1] - _TREE[0]) / len(tips)
 
     def ys(heights: Floats) -> Floats:
@@ -100,14 +102,14 @@ def _draw_scatter(svg: Element, found: Labelling, scatter: Scatter) -> None:
 
 def _draw_legend(svg: Element, found: Labelling) -> None:
     """Name as many clusters as fit on one line."""
-    for most in range(len(PALETTE), -1, -1):
+    for most in range(MOST_LISTED, -1, -1):
         entries = legend(found, most, _LONGEST_NAME)
         lefts = np.cumsum([12, *(24 + _LETTER * len(entry.words) for entry in entries)])
         if lefts[-1] <= _WIDTH:
             break
     for (words, colour), x in zip(entries, lefts[:-1], strict=True):
-        SubElement(svg, "circle", cx=f"{x + 5:.0f}", cy=str(_HEIGHT - 18), r="5", fill=colour)
-        _write(svg, x + 14, _HEIGHT - 14, words)
+        SubElement(svg, "circle", cx=f"{x + 5:.0f}", cy=str(_HEIGHT - 36), r="5", fill=colour)
+        _write(svg, x + 14, _HEIGHT - 32, words)
 
 
 def _write(svg: Element, x: float, y: float, words: str, anchor: str = "start") -> None:

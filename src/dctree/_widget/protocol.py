@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dctree._arrays import Floats
-from dctree._hierarchy.cuts import cut
-from dctree._model.code import MANY_NODES, lists_nodes, selection_code
 from dctree._view.palette import PALETTE
 from dctree._view.scatter import Coordinate, Scatter
 from dctree._view.text import options
+from dctree._widget import snippets, steps
 from dctree._widget.editor import Editor
 from dctree._widget.hints import hints
 from dctree._widget.scene import Scene
+from dctree._widget.work import Work
 
 Message = dict[str, Any]
 
@@ -56,6 +56,7 @@ def about(editor: Editor, scatter: Scatter) -> Message:
                 "values": axis.values.tolist(),
                 "logHeights": kind.log_heights,
                 "logValues": axis.is_log,
+                "isRough": axis.name == "mass",
             }
             for axis in kind.axes()
         ],
@@ -106,13 +107,50 @@ def selection(editor: Editor, scene: Scene, scatter: Scatter) -> Message:
         "joined": pack(joined, f"u{np.min_scalar_type(len(nodes)).itemsize}"),
         "origin": editor.origin,
         "cut": editor.cut_height,
+        "readings": [] if editor.cut_height is None else editor.kind.readings(editor.cut_height),
         "filled": found.selection.rule.filled,
         "minSize": editor.min_size,
         "note": _note(editor, scene),
-        "code": _code(editor),
-        "canUndo": bool(editor.past),
-        "canRedo": bool(editor.future),
+        "remark": editor.remark,
+        "step": editor.step.number,
+        "past": [step.number for step in editor.past],
+        "future": [step.number for step in editor.future],
     }
+
+
+def code(editor: Editor, names: snippets.Variables) -> Message:
+    """Return the lines to paste."""
+    restore, keep = snippets.restoring_code(editor, names), snippets.keeping_code(names)
+    return {"restore": restore, "keep": keep, "widget": names.widget}
+
+
+def saving(editor: Editor, work: Work) -> Message:
+    """Return where the work is saved, and what a page needs to save edits that are on their way."""
+    return {
+        "fingerprint": work.journal and work.journal.fingerprint,
+        "step": work.journal and steps.as_text(steps.stored(editor.step)),
+        "outcome": steps.outcome(editor.found),
+        "isBegun": work.is_begun,
+        "file": work.file and work.file.given,
+        "journalFault": work.journal_fault,
+        "fileFault": work.file_fault,
+        "isContested": work.is_contested,
+    }
+
+
+def earlier(work: Work) -> list[Message]:
+    """Return the work that could be restored."""
+    return [
+        {
+            "time": entry.time,
+            "names": entry.names,
+            "clusters": entry.clusters,
+            "outcome": entry.outcome,
+            "step": steps.as_text(entry.step),
+            "isNews": work.is_news(entry),
+        }
+        for entry in work.earlier()
+    ]
 
 
 def points(scatter: Scatter) -> Message:
@@ -139,13 +177,12 @@ def _rough(heights: Floats) -> Floats:
 
 def _note(editor: Editor, scene: Scene) -> str:
     model, found, notes = editor.model, editor.found, []
-    if editor.cut_height is not None:
-        smaller = len(np.setdiff1d(cut(model.hierarchy, editor.cut_height, 0), found.nodes))
-        if smaller:
-            notes.append(
-                f"The cut treats {smaller:,} smaller cluster{'s' * (smaller > 1)} as noise: "
-                f"min size is {found.selection.min_size or 1:,}."
-            )
+    smaller = editor.kind.candidates(editor.origin, editor.cut_height) - len(found.nodes)
+    if smaller > 0:
+        notes.append(
+            f"{'Automatic' if editor.cut_height is None else 'The cut'} treats {smaller:,} smaller "
+            f"cluster{'s' * (smaller > 1)} as noise: min size is {found.selection.min_size or 1:,}."
+        )
     if model.hierarchy.height[0] == np.inf:
         notes.append("Parts that never join are drawn as meeting at the top.")
     if scene.drawn_size > scene.min_size:
@@ -157,13 +194,3 @@ def _note(editor: Editor, scene: Scene) -> str:
             f"No branch of {model.amount(scene.min_size)} splits off. Lower min size for more."
         )
     return " ".join(notes)
-
-
-def _code(editor: Editor) -> str:
-    chosen = editor.found.selection
-    if lists_nodes(chosen) and len(chosen.nodes) + len(chosen.regions) > MANY_NODES:
-        return "# Too many clusters to list here. widget.clustering.to_code() lists them."
-    try:
-        return selection_code(editor.found)
-    except ValueError as error:
-        return f"# {error}"

@@ -6,10 +6,8 @@ import numpy as np
 
 from dctree._arrays import Floats, Longs, Mask
 from dctree._hierarchy.nodes import births
-from dctree._view.branches import condense_within, hosts, trace
+from dctree._view.branches import hosts, trace
 from dctree._widget.editor import Editor
-
-MAX_BRANCHES = 20_000  # keeps the synced state small
 
 
 class Places(NamedTuple):
@@ -26,7 +24,7 @@ class Scene:
     def __init__(self, editor: Editor) -> None:
         self._editor, model = editor, editor.model
         self.min_size = editor.min_size
-        self.condensed, self.drawn_size = condense_within(model, self.min_size, MAX_BRANCHES)
+        self.condensed, self.drawn_size = editor.branches
         self.branches = trace(model.drawn, self.condensed)
         self.bottom, self.root_birth = editor.kind.extent(float(self.branches.death.min()))
 

@@ -1,0 +1,133 @@
+/** What the edits that are still on their way to Python will give. */
+import { group, sum } from "d3-array";
+import { type Cluster, type Clustering, overlaps } from "./clustering";
+import { assignColours } from "./colours";
+import type { About, Edit, Numbers } from "./protocol";
+import { type Branch, isAlive, rowsAt, type Tree } from "./tree";
+
+/** Python's clustering, between those that undo and redo lead to, where the page has seen them. */
+export interface History {
+  past: (Clustering | undefined)[];
+  now: Clustering;
+  future: (Clustering | undefined)[];
+}
+
+/** The clustering after some edits, undo and redo among them. */
+export function foresee(history: History, edits: Edit[], tree: Tree, about: About): Clustering {
+  const past = [...history.past];
+  let { now } = history;
+  let future = [...history.future];
+  for (const edit of edits) {
+    if (edit.kind === "undo" || edit.kind === "redo") {
+      const [from, to] = edit.kind === "undo" ? [past, future] : [future, past];
+      if (!from.length) continue;
+      to.push(now);
+      now = from.pop() ?? now;
+    } else if (edit.kind !== "plot" && edit.kind !== "settle") {
+      past.push(now);
+      future = [];
+      now = preview(now, edit, tree, about);
+    }
+  }
+  if (!edits.length) return now;
+  return { ...now, remark: "", canUndo: past.length > 0, canRedo: future.length > 0 };
+}
+
+/** What an edit will give, as far as the drawn branches tell. */
+export function preview(before: Clustering, edit: Edit, tree: Tree, about: About): Clustering {
+  const replace = (nodes: Cluster[], cut: number | null): Clustering => {
+    const sets = Array.from(group(nodes, (node) => (node.label < 0 ? node : node.label)).values())
+      .map((set) => ({ set, start: set[0].start, count: sum(set, ({ own }) => own) }))
+      .sort((a, b) => b.count - a.count || a.start - b.start);
+    const sorted = sets.map(({ set }) => set[0]);
+    // A cut replaces every cluster, so only the first few, whose colours differ, pass them on.
+    const donors = cut === null ? before.clusters : before.clusters.slice(0, about.palette.length);
+    const colours = assignColours(
+      sorted.map(({ start }) => start),
+      new Map(donors.map(({ start, colour }) => [start, colour])),
+      about.palette.length,
+    );
+    const labelled = sets.map(({ set, count }, label) =>
+      set.map((node) => ({ ...node, label, count, colour: colours[label] })),
+    );
+    const clusters = labelled.map(([lead]) => lead);
+    return {
+      ...before,
+      clusters,
+      parts: [...clusters, ...labelled.flatMap((set) => set.slice(1))],
+      joined: cut === null ? rejoined(before, sorted) : null,
+      isPreview: true,
+      origin: cut === null ? "hand" : "cut",
+      cut,
+      readings: [],
+      filled: before.filled && cut === null,
+      note: "",
+    };
+  };
+
+  switch (edit.kind) {
+    case "select": {
+      const added = edit.nodes.flatMap((id) => tree.byId.get(id) ?? []);
+      const kept = before.parts.filter((old) => !added.some((branch) => overlaps(old, branch)));
+      return replace([...kept, ...added.map((branch) => draft(branch, branch.birth))], null);
+    }
+    case "deselect": {
+      const branch = tree.byId.get(edit.node);
+      const isKept = (old: Cluster) => old.id !== edit.node && !(branch && overlaps(old, branch));
+      return replace(before.parts.filter(isKept), null);
+    }
+    case "clear":
+      return { ...replace([], null), filled: false };
+    case "cut": {
+      const { height } = edit;
+      const alive = tree.branches.filter((branch) => isAlive(branch, height));
+      return replace(
+        alive.map((branch) => draft(branch, height)),
+        height,
+      );
+    }
+    case "rename": {
+      const renamed = before.parts.find(({ id }) => id === edit.node)?.label;
+      const parts = before.parts.map((old) =>
+        old.label === renamed ? { ...old, name: edit.name || null } : old,
+      );
+      return { ...before, clusters: parts.slice(0, before.clusters.length), parts };
+    }
+    case "resize":
+      return { ...before, minSize: edit.size };
+    case "fill":
+      return { ...before, filled: edit.on };
+    default:
+      return before;
+  }
+}
+
+/** The labels of the points in clusters that stay, so that their fringes do not blink. */
+function rejoined({ clusters, joined }: Clustering, after: Cluster[]): Numbers | null {
+  if (!joined) return null;
+  const labels = new Map(after.map(({ label }, at) => [label, at + 1]));
+  const renumber = [0, ...clusters.map(({ label }) => labels.get(label) ?? 0)];
+  const moved = new Uint32Array(joined.length);
+  for (let i = 0; i < moved.length; i++) moved[i] = renumber[joined[i]];
+  return moved;
+}
+
+/** A cluster of the rows that a branch holds at a height, with no label yet. */
+function draft(branch: Branch, birth: number): Cluster {
+  const { id, start } = branch;
+  const size = rowsAt(branch, birth);
+  return {
+    id,
+    label: -1,
+    name: null,
+    colour: 0,
+    start,
+    span: rowsAt(branch, birth, branch.spans),
+    size,
+    count: size,
+    own: size,
+    birth,
+    branch,
+    small: false,
+  };
+}

@@ -1,0 +1,70 @@
+/** The rarer controls of the header. */
+import { button, html, iconButton } from "../dom";
+import type { Explorer } from "../explorer";
+import { download, toPng } from "../export";
+import { popup } from "./popup";
+
+export function moreView(explorer: Explorer, picture: () => Blob): HTMLElement {
+  const { kernel } = explorer;
+  const { about, status } = explorer.state;
+  const fill = html("input", { type: "checkbox", role: "switch" });
+  fill.addEventListener("change", () => kernel.edit({ kind: "fill", on: fill.checked }));
+  const axis = html(
+    "select",
+    { "aria-label": "Tree axis" },
+    ...about.axes.map(({ name }, value) => html("option", { value }, name)),
+  );
+  axis.value = String(explorer.state.axis);
+  axis.addEventListener("change", () => explorer.set({ axis: Number(axis.value) }));
+
+  const action = (title: string, run: () => unknown) =>
+    button(
+      title,
+      async () => {
+        opener.focus();
+        sheet.show(false);
+        await Promise.resolve().then(run).catch(explorer.fail);
+      },
+      { class: "dc-option" },
+    );
+  const clear = action("Deselect all", () => kernel.edit({ kind: "clear" }));
+  const earlier = action("Earlier work…", async () => {
+    const entries = await kernel.ask("earlier", {});
+    const offers = entries.filter(({ outcome }) => outcome !== explorer.state.saving?.outcome);
+    kernel.store.set({ offers });
+    if (!offers.length)
+      explorer.set({ note: () => "The journal has no other work on this table." });
+  });
+  const page = action("Save as HTML", async () => {
+    explorer.set({ isExporting: true });
+    const text = await kernel
+      .ask("html", { look: explorer.look })
+      .finally(() => explorer.set({ isExporting: false }));
+    download("html", new Blob([text], { type: "text/html" }));
+  });
+  const filling = html(
+    "label",
+    { class: "dc-option", title: "Give each noise row the cluster of its nearest clustered row" },
+    "Fill the noise",
+    fill,
+  );
+  const opener = iconButton("more", "More", () => sheet.show(!sheet.isOpen()));
+  const sheet = popup(
+    opener,
+    "More",
+    filling,
+    clear,
+    earlier,
+    html("label", { class: "dc-option" }, "Tree axis", html("span", { class: "dc-menu" }, axis)),
+    html("hr"),
+    action("Save as SVG", () => download("svg", picture())),
+    action("Save as PNG", async () => download("png", await toPng(picture()))),
+    page,
+  );
+  for (const control of [filling, clear, earlier, page]) control.hidden = status === "absent";
+  explorer.watch(["clustering", "status"], ({ clustering }) => {
+    fill.checked = clustering.filled;
+    fill.disabled = clear.disabled = earlier.disabled = page.disabled = !explorer.canEdit;
+  });
+  return sheet.element;
+}

@@ -1,0 +1,101 @@
+"""What became of the clusters that an edit released, so that they can come back as they were."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from dctree._arrays import Longs
+from dctree._hierarchy.condense import Condensed
+from dctree._hierarchy.nodes import overlapping
+from dctree._model.labelling import Labelling
+from dctree._model.selection import Group, Selection
+
+_QUOTED = 3
+
+
+class Released(NamedTuple):
+    name: str | None
+    group: Group | None  # the outermost that it was in
+    colour: int
+
+
+class Former:
+    """Nodes that are no longer selected.
+
+    Those with no name and no group count only if clicks released them, and until a cut or a method
+    replaces the clusters.
+    """
+
+    def __init__(self) -> None:
+        self._nodes: dict[int, Released] = {}
+
+    def note(self, old: Labelling, new: Labelling, by_click: bool) -> None:
+        """Take in a change of the clustering."""
+        was, outer = old.selection, old.selection.outer_groups()
+        is_gone = ~np.isin(old.nodes, new.nodes)
+        if not by_click:
+            self._nodes = {node: it for node, it in self._nodes.items() if it.name or it.group}
+            is_gone &= np.isin(old.nodes, [*was.names, *outer])
+        for node in np.intersect1d(list(self._nodes), new.nodes).tolist():
+            del self._nodes[node]
+        earlier = {it.group.nodes for it in self._nodes.values() if it.group}
+        for node, label in zip(old.nodes[is_gone].tolist(), old.owner[is_gone], strict=True):
+            group = was.groups[outer[node]] if node in outer else None
+            if group is not None:  # with the parts that left it before
+                group = Group(group.name, group.nodes.union(*(it for it in earlier if node in it)))
+            self._nodes[node] = Released(was.names.get(node), group, int(old.colours[label]))
+
+    def on_branches(self, found: Labelling, branches: Condensed, nodes: Longs) -> Longs:
+        """Return ``nodes``, with the top of a branch replaced by the cluster last released on it.
+
+        A cut or the default selects a node part of the way down a branch, where no click can.
+        """
+        former, hierarchy = np.array(list(self._nodes), np.int64), found.model.hierarchy
+        hosts = branches.holding(former)
+        by_top = dict(zip(branches.top[hosts[hosts >= 0]], former[hosts >= 0], strict=True))
+        lower = np.array([by_top.get(node, node) for node in nodes], np.int64)
+        wanted, released = (overlapping(hierarchy, found.nodes, it) for it in (nodes, lower))
+        return lower if np.array_equal(wanted, released) else nodes
+
+    def recalled(self, old: Labelling, new: Selection) -> Selection:
+        """Give the nodes that come back their colours, groups and any names that are still free."""
+        names, groups, colours = dict(new.names), list(new.groups), dict(new.colours)
+        outer, taken = new.outer_groups(), {*names.values(), *(it.name for it in groups)} - {None}
+        for node in np.intersect1d(list(self._nodes), new.nodes).tolist():
+            name, group, colour = self._nodes[node]
+            colours.setdefault(int(old.model.rows.start[node]), colour)
+            if name is not None and name not in taken:
+                names[node] = name
+            if group is not None and (mates := group.nodes & outer.keys()):
+                at = outer[node] = outer[min(mates)]
+                groups[at] = groups[at]._replace(nodes=groups[at].nodes | {node})
+            elif group is not None and group.name not in taken:
+                outer[node] = len(groups)
+                groups.append(Group(group.name, frozenset([node])))
+            taken |= {name, group and group.name} - {None}
+        return replace(new, names=names, groups=tuple(groups), colours=colours)
+
+
+def remark(old: Labelling, new: Labelling) -> str:
+    """Say which names an edit has moved or dropped."""
+    before, after = (
+        {name: label for label, name in enumerate(it.given) if name} for it in (old, new)
+    )
+    moved = [
+        name
+        for name, label in before.items()
+        if name in after and not np.isin(new.nodes_of([after[name]]), old.nodes_of([label])).any()
+    ]
+    words = [f"{_listing(moved)} now {'name' if moved[1:] else 'names'} other rows."] * bool(moved)
+    if lost := [name for name in before if name not in after]:
+        words.append(f"Released {_listing(lost)}. A name comes back with its cluster, or by undo.")
+    return " ".join(words)
+
+
+def _listing(names: Iterable[str]) -> str:
+    quoted = [f"“{name}”" for name in names]
+    if len(quoted) > _QUOTED + 1:
+        quoted[_QUOTED:] = [f"{len(quoted) - _QUOTED:,} more names"]
+    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))

@@ -17,6 +17,7 @@ import oracle
 from dctree import DCTree, DCTreeWidget, LevelSetTree
 from dctree._public import inner
 from inputs import blobs, earthquakes, noisy_blobs
+from pages import rename, send
 
 X = noisy_blobs(600, seed=1)
 TREE = DCTree(X)
@@ -110,11 +111,7 @@ def test_pictures_and_the_widget_show_a_group_as_one_cluster(kind):
         assert legend[: grouped.n_clusters] == grouped.summary()["name"].tolist()
     widget = DCTreeWidget(grouped.tree, grouped)
     assert widget._selection["owners"] == [0]
-    widget._editor.rename(widget.selected[-1], "both")
-    widget._edits = {
-        "page": "",
-        "edits": [{"number": 1, "kind": "deselect", "node": widget.selected[-1]}],
-    }
+    send(widget, rename(part := widget.selected[-1], "both"), {"kind": "deselect", "node": part})
     assert words(widget.clustering).equals(words(named(kind).drop(1, 2)).replace("c0", "both"))
 
 

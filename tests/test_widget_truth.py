@@ -48,8 +48,11 @@ def notebook(monkeypatch):
     ("away", "remark"),
     [
         (deselect("birch"), "Released “birch”."),
-        (select("twins"), "“ash” now names other rows. Released “birch”."),
-        (select(TREE.root.id), "“ash” now names other rows. Released “birch” and “dale”."),
+        (select("twins"), "“ash” now names another cluster, of 281 rows. Released “birch”."),
+        (
+            select(TREE.root.id),
+            "“ash” now names another cluster, of 433 rows. Released “birch” and",
+        ),
         ({"kind": "cut", "height": 0.2}, "Released “ash”, “birch” and “dale”."),
         ({"kind": "clear"}, "Released “ash”, “birch” and “dale”."),
     ],
@@ -70,6 +73,13 @@ def test_a_split_and_a_merge_give_each_level_its_own_name_and_colour(widget):
     assert state(widget) == parts
     send(widget, select("twins"))
     assert state(widget) == whole
+
+
+def test_a_merged_cluster_has_the_colour_that_goes_with_its_name(widget):
+    send(widget, rename(IDS["ash"], ""))
+    colour = colours(widget)[IDS["birch"]]
+    send(widget, select("twins"))
+    assert (widget.clustering.names.iloc[0], colours(widget)[IDS["twins"]]) == ("birch", colour)
 
 
 def test_a_name_that_was_erased_or_given_away_does_not_come_back(widget):

@@ -3,7 +3,7 @@ import { group, sum } from "d3-array";
 import { type Cluster, type Clustering, overlaps } from "./clustering";
 import { assignColours } from "./colours";
 import type { About, Edit, Numbers } from "./protocol";
-import { type Branch, isAlive, rowsAt, type Tree } from "./tree";
+import { type Branch, holds, isAlive, rowsAt, type Tree } from "./tree";
 
 /** Python's clustering, between those that undo and redo lead to, where the page has seen them. */
 export interface History {
@@ -35,13 +35,13 @@ export function foresee(history: History, edits: Edit[], tree: Tree, about: Abou
 
 /** What an edit will give, as far as the drawn branches tell. */
 export function preview(before: Clustering, edit: Edit, tree: Tree, about: About): Clustering {
-  const replace = (nodes: Cluster[], cut: number | null): Clustering => {
+  const replace = (nodes: Cluster[], cut: number | null, old = before.clusters): Clustering => {
     const sets = Array.from(group(nodes, (node) => (node.label < 0 ? node : node.label)).values())
       .map((set) => ({ set, start: set[0].start, count: sum(set, ({ own }) => own) }))
       .sort((a, b) => b.count - a.count || a.start - b.start);
     const sorted = sets.map(({ set }) => set[0]);
     // A cut replaces every cluster, so only the first few, whose colours differ, pass them on.
-    const donors = cut === null ? before.clusters : before.clusters.slice(0, about.palette.length);
+    const donors = cut === null ? old : old.slice(0, about.palette.length);
     const colours = assignColours(
       sorted.map(({ start }) => start),
       new Map(donors.map(({ start, colour }) => [start, colour])),
@@ -69,7 +69,22 @@ export function preview(before: Clustering, edit: Edit, tree: Tree, about: About
     case "select": {
       const added = edit.nodes.flatMap((id) => tree.byId.get(id) ?? []);
       const kept = before.parts.filter((old) => !added.some((branch) => overlaps(old, branch)));
-      return replace([...kept, ...added.map((branch) => draft(branch, branch.birth))], null);
+      const drafts = added.map((branch) => draft(branch, branch.birth));
+      // A single branch takes the name and colour of a cluster inside it, as `edits.add` has it.
+      const staying = new Set(kept.map(({ label }) => label));
+      const inside = before.clusters.filter(
+        ({ label, branch }) =>
+          drafts.length === 1 && !staying.has(label) && holds(added[0], branch),
+      );
+      const donor = inside.find(({ name }) => name) ?? inside[0];
+      if (!donor) return replace([...kept, ...drafts], null);
+      const heir = { ...drafts[0], name: donor.name, colour: donor.colour };
+      const others = before.clusters.filter((old) => old === donor || old.start !== heir.start);
+      return replace(
+        [...kept, heir],
+        null,
+        others.map((old) => (old === donor ? heir : old)),
+      );
     }
     case "deselect": {
       const branch = tree.byId.get(edit.node);

@@ -54,6 +54,12 @@ test("a cluster keeps its name and colour when the others change", () => {
   expect(new Set(edited.clusters.map(({ colour }) => colour)).size).toBe(4);
 });
 
+test("a merged cluster takes the name and colour of its named part", () => {
+  const parts = after(select(103, 105), { kind: "rename", node: 105, name: "mine" });
+  const [merged] = preview(parts, select(101), tree, about).clusters;
+  expect(merged).toMatchObject({ id: 101, name: "mine", colour: parts.clusters[1].colour });
+});
+
 test("the clusters that stay keep their fringe, and a released one loses it", () => {
   const before = { ...after(select(101, 106)), joined: Uint8Array.of(1, 2, 0, 2) };
   const { joined } = preview(before, { kind: "deselect", node: 101 }, tree, about);

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import traitlets
 
 from dctree._checks import whole
 from dctree._public import inner
-from dctree._tree import Tree
+from dctree._tree import Tree, follow
 from dctree._view.scatter import Scatter
 from dctree._widget import details, finder, inbox, page, protocol, snippets
 from dctree._widget.editor import Editor
@@ -121,7 +122,8 @@ class DCTreeWidget(anywidget.AnyWidget):
         raises ``ValueError`` and stays as it is.
         """
         with self._editing() as editor:
-            self._work.keep(KeptFile(self._tree, path), self._was_given or bool(editor.past))
+            file = KeptFile(path, editor.model, partial(follow, self._tree))
+            self._work.keep(file, self._was_given or bool(editor.past))
 
     def restore(self) -> None:
         """Take up the earlier hand edits of this tree that the page offers, from the journal."""

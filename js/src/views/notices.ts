@@ -17,15 +17,15 @@ function alertOf({ status, error, pending, isHeld, saving }: State): string {
   if (status !== "gone" && status !== "unreachable") return error;
   const fate = isHeld ? "this browser keeps them" : "they are not saved";
   const lost = pending.length
-    ? `It has not confirmed ${plural(pending.length, "edit")}; ${fate}.`
+    ? ` It has not confirmed ${plural(pending.length, "edit")}; ${fate}.`
     : "";
   const isSaved = saving?.file ? !saving.fileFault : saving?.fingerprint && !saving.journalFault;
   const cure = isSaved
     ? "Run the cell again to restore your work."
     : "Copy as code, then run the cell again.";
   return status === "gone"
-    ? `The kernel is gone. ${lost} ${cure}`
-    : `The connection to Python is lost. ${lost} Copy as code still works.`;
+    ? `The kernel is gone.${lost} ${cure}`
+    : `The connection to Python is lost.${lost} Copy as code still works.`;
 }
 
 function notesOf(state: State): string[] {

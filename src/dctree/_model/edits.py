@@ -40,17 +40,22 @@ def succeed(old: Labelling, new: Selection) -> Selection:
 def add(old: Labelling, nodes: Indices, donors: list[int] | None = None) -> Selection:
     """Add the disjoint ``nodes``, and release those above and below them.
 
-    A single node takes the first name among the clusters ``donors`` below it: by default among all
-    that it releases, from the largest down.
+    A single node succeeds the first named of the clusters ``donors`` below it, or else the first,
+    and takes its name and colour. By default they are all that it releases, from the largest down.
     """
     released = overlapping(old.model.hierarchy, old.nodes, nodes)
     new = pick(old, np.r_[old.nodes[~released], nodes])
     if donors is None:
         donors = np.setdiff1d(old.owner[released], old.owner[~released]).tolist()
-    donor = next((label for label in donors if old.given[label]), None)
+    donor = min(donors, key=lambda label: old.given[label] is None, default=None)
     if len(nodes) != 1 or donor is None or old.leads[donor] < nodes[0]:
         return new
-    return replace(new, names={**new.names, int(nodes[0]): old.names[donor]})
+    was, now = old.model.rows.start[[old.leads[donor], nodes[0]]].tolist()
+    colours = {
+        now if at == was else at: it for at, it in new.colours.items() if at == was or at != now
+    }
+    named = {int(nodes[0]): name} if (name := old.given[donor]) else {}
+    return replace(new, names={**new.names, **named}, colours=colours)
 
 
 def drop(old: Labelling, nodes: Indices) -> Selection:

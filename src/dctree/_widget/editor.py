@@ -127,7 +127,7 @@ class Editor:
     def select(self, ids: list[int]) -> None:
         """Add some branches, and release the clusters above and below them."""
         nodes = self._former.on_branches(self.found, self.branches[0], self._disjoint(ids))
-        self._by_hand(edits.add(self.found, nodes))
+        self._by_hand(self._former.regrouped(edits.add(self.found, nodes)))
 
     def replace(self, ids: list[int]) -> None:
         """Select just these nodes, with no cut."""

@@ -38,7 +38,7 @@ class Former:
         if not by_click:
             self._nodes = {node: it for node, it in self._nodes.items() if it.name or it.group}
             is_gone &= np.isin(old.nodes, [*was.names, *outer])
-        for node in np.intersect1d(list(self._nodes), new.nodes).tolist():
+        for node, _ in self._back_in(new.selection):
             del self._nodes[node]
         earlier = {it.group.nodes for it in self._nodes.values() if it.group}
         for node, label in zip(old.nodes[is_gone].tolist(), old.owner[is_gone], strict=True):
@@ -60,22 +60,35 @@ class Former:
         return lower if np.array_equal(wanted, released) else nodes
 
     def recalled(self, old: Labelling, new: Selection) -> Selection:
-        """Give the nodes that come back their colours, groups and any names that are still free."""
-        names, groups, colours = dict(new.names), list(new.groups), dict(new.colours)
-        outer, taken = new.outer_groups(), {*names.values(), *(it.name for it in groups)} - {None}
-        for node in np.intersect1d(list(self._nodes), new.nodes).tolist():
-            name, group, colour = self._nodes[node]
-            colours.setdefault(int(old.model.rows.start[node]), colour)
+        """Give the nodes that come back their colours, and any of their names that are free."""
+        names, colours = dict(new.names), dict(new.colours)
+        taken = {*names.values(), *(it.name for it in new.groups)}
+        for node, (name, _, colour) in self._back_in(new):
+            colours[int(old.model.rows.start[node])] = colour
             if name is not None and name not in taken:
                 names[node] = name
-            if group is not None and (mates := group.nodes & outer.keys()):
+                taken.add(name)
+        return replace(new, names=names, colours=colours)
+
+    def regrouped(self, new: Selection) -> Selection:
+        """Put the nodes that come back into their groups. Only a click does, as it moves labels."""
+        groups, outer = list(new.groups), new.outer_groups()
+        for node, (_, group, _) in self._back_in(new):
+            if group is None:
+                continue
+            if mates := group.nodes & outer.keys():
                 at = outer[node] = outer[min(mates)]
                 groups[at] = groups[at]._replace(nodes=groups[at].nodes | {node})
-            elif group is not None and group.name not in taken:
+            else:
+                is_taken = group.name in {*new.names.values(), *(it.name for it in groups)}
                 outer[node] = len(groups)
-                groups.append(Group(group.name, frozenset([node])))
-            taken |= {name, group and group.name} - {None}
-        return replace(new, names=names, groups=tuple(groups), colours=colours)
+                groups.append(Group(None if is_taken else group.name, frozenset([node])))
+        return replace(new, groups=tuple(groups))
+
+    def _back_in(self, new: Selection) -> list[tuple[int, Released]]:
+        return [
+            (it, self._nodes[it]) for it in np.intersect1d(list(self._nodes), new.nodes).tolist()
+        ]
 
 
 def remark(old: Labelling, new: Labelling) -> str:
@@ -88,7 +101,10 @@ def remark(old: Labelling, new: Labelling) -> str:
         for name, label in before.items()
         if name in after and not np.isin(new.nodes_of([after[name]]), old.nodes_of([label])).any()
     ]
-    words = [f"{_listing(moved)} now {'name' if moved[1:] else 'names'} other rows."] * bool(moved)
+    words = [f"{_listing(moved)} now name other clusters."] * bool(moved)
+    if len(moved) == 1:
+        size = new.model.amount(new.sizes[after[moved[0]]])
+        words = [f"{_listing(moved)} now names another cluster, of {size}."]
     if lost := [name for name in before if name not in after]:
         words.append(f"Released {_listing(lost)}. A name comes back with its cluster, or by undo.")
     return " ".join(words)

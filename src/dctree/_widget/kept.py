@@ -2,19 +2,16 @@
 
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dctree._checks import choice, whole
 from dctree._model.labelling import Labelling
 from dctree._model.model import Model
-from dctree._model.plan import Plan, Where, calls
-from dctree._public import inner
+from dctree._model.plan import Plan
 from dctree._table import scales
 from dctree._widget.files import replacing
-
-if TYPE_CHECKING:
-    from dctree._tree import Tree
 
 FORMAT = 1
 
@@ -28,8 +25,10 @@ class Changed(Exception):
 class KeptFile:
     """A path, and what was last known to be there."""
 
-    def __init__(self, tree: "Tree[Any]", path: str | os.PathLike[str]) -> None:
-        self._tree, self._model = tree, inner(tree)
+    def __init__(
+        self, path: str | os.PathLike[str], model: Model, follow: Callable[[Plan], Labelling]
+    ) -> None:
+        self._model, self._follow = model, follow
         self.given, self.path = os.fspath(path), Path(path).expanduser().resolve()
         self._known: Any = None
 
@@ -53,15 +52,13 @@ class KeptFile:
             plan = Plan(**{name: state[name] for name in Plan._fields})
             choice("The method", plan.method, _METHODS)
             size = whole("min_cluster_size", state["min_cluster_size"])
-            result: Any = self._tree
-            for call in calls(plan, self._node):
-                result = getattr(result, call.method)(*call.subjects, **call.options)
+            found = self._follow(plan)
         except ValueError as error:
             raise self._refusal(f"cannot be used on this tree. {error}") from None
         except (LookupError, TypeError, AttributeError, ArithmeticError) as error:
             raise self._refusal(f"is damaged, or was not written by keep: {error!r}.") from None
         self._known = state
-        return inner(result), size
+        return found, size
 
     def save(self, plan: Plan, min_size: int, overwrite: bool = False) -> None:
         """Write the file, unless someone else has."""
@@ -82,19 +79,6 @@ class KeptFile:
         for key, ours in _about(self._model).items():
             if (theirs := state["tree"][key]) != ours:
                 raise ValueError(f"It is for the {key} {theirs!r}, not {ours!r}.")
-
-    def _node(self, where: Where) -> Any:
-        (part, total), given = where["share"], dict(where)
-        given["share"] = part / total
-        if "grown" in where:
-            (part, total), radius = where["grown"]
-            given["grown"] = part / total, radius
-        if isinstance(where.get("row"), list):
-            given["row"] = tuple(where["row"])
-        if isinstance(where.get("near"), dict):
-            named = {str(name): name for name in self._model.table.columns}
-            given["near"] = {named[name]: it for name, it in where["near"].items()}
-        return self._tree.node(**given)
 
     def _refusal(self, words: str) -> ValueError:
         return ValueError(f"{self.given} {words} The file is unchanged: mend it, or keep another.")

@@ -109,6 +109,15 @@ def test_a_variable_turns_it_off(monkeypatch, tmp_path, setting):
     assert len(list((tmp_path / "state").iterdir())) == 1
 
 
+def test_a_user_with_no_home_has_a_widget_with_no_journal(monkeypatch):
+    def homeless(*_, **__):
+        raise RuntimeError("could not determine the home directory")
+
+    monkeypatch.setattr(platformdirs, "user_state_path", homeless)
+    monkeypatch.delenv("DCTREE_JOURNAL")
+    assert worked()._saving["fingerprint"] is None
+
+
 def test_stray_clicks_in_later_sessions_cost_no_named_work():
     work = state(worked())
     for size in range(2, 2 * module.MOST_PER_TREE):

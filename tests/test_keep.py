@@ -64,7 +64,8 @@ def test_the_file_begins_with_the_first_work_from_the_page_or_from_python(path):
     assert kept(path).eps == 3
     send(widget := tree_of(towns()).widget, TWINS)
     widget.keep(other := path.with_name("other.json"))
-    assert state(kept(other)) == state(widget)
+    (loaded := kept(other)).keep(copy := path.with_name("copy.json"))
+    assert state(loaded) == state(kept(copy)) == state(widget)
 
 
 def test_on_changed_data_it_gives_what_the_code_gives(path):

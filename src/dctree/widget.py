@@ -123,7 +123,7 @@ class DCTreeWidget(anywidget.AnyWidget):
         """
         with self._editing() as editor:
             file = KeptFile(path, editor.model, partial(follow, self._tree))
-            self._work.keep(file, self._was_given or bool(editor.past))
+            self._work.keep(file, self._was_given or editor.step.number > 0)
 
     def restore(self) -> None:
         """Take up the earlier hand edits of this tree that the page offers, from the journal."""

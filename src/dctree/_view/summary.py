@@ -74,7 +74,8 @@ def summary(found: Labelling, names: Any) -> pd.DataFrame:
 def places_of(table: Table, names: Any) -> list[int]:
     """Return the places in the table's frame of the columns that a user names to describe."""
     asked = {name for name in listed(names) if isinstance(name, str)}
-    if not table.source.types and (absent := asked - {*table.columns}):
+    is_unpickled = table.metric.has_coordinates and not table.source.types
+    if is_unpickled and (absent := asked - {*table.columns}):
         raise ValueError(f"There is no column {min(absent)!r}. A pickle keeps only the used ones.")
     vectors: list[object] = [
         it.name for it in table.fields if isinstance(it, Vector) and it.name in asked

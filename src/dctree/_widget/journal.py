@@ -37,7 +37,8 @@ def folder() -> Path | None:
     """Return where the journal is, or ``None`` if ``DCTREE_JOURNAL`` turns it off."""
     setting = os.environ.get("DCTREE_JOURNAL", "on")
     if setting.lower() in ("on", "1", "true", "yes"):
-        return platformdirs.user_state_path("dctree", appauthor=False)
+        with suppress(RuntimeError):  # a user with no home
+            return platformdirs.user_state_path("dctree", appauthor=False)
     return Path(setting) if Path(setting).is_absolute() else None
 
 

@@ -134,6 +134,32 @@ def test_an_edit_that_drops_names_leaves_the_entry_that_has_them(loss):
     assert state(widget) == work
 
 
+def test_restoring_leaves_the_entry_of_the_work_that_it_replaces():
+    worked()
+    widget = opened()
+    send(widget, rename(IDS["ash"], "x"), rename(IDS["birch"], "y"))
+    send(widget, {"kind": "restore", "step": ask(widget, "earlier")[1]["step"]})
+    assert offered(opened()) == [["twins", "north"], ["x", "y"]]
+
+
+def test_work_is_set_aside_each_time_that_it_would_be_lost():
+    widget, clear = worked(), {"kind": "clear"}
+    send(widget, clear, {"kind": "undo"}, {"kind": "deselect", "node": IDS["cedar"]})
+    refined = state(widget)
+    send(widget, clear)
+    (widget := opened()).restore()
+    assert state(widget) == refined
+
+
+@pytest.mark.parametrize("way_back", [{"kind": "undo"}, {"kind": "clear"}])
+def test_one_sessions_trials_push_out_no_other_sessions_work(way_back):
+    worked()
+    widget = opened()
+    for number in range(2 * module.MOST_PER_TREE):
+        assert not send(widget, TWINS, rename(IDS["twins"], f"trial {number}"), way_back)
+    assert offered(opened()).index(["twins", "north"]) == (0 if way_back["kind"] == "undo" else 3)
+
+
 def test_python_builds_on_hand_edits_and_overwrites_none():
     send(widget := opened(), TWINS)
     widget.clustering = widget.clustering.group({"rest": [1, 2]})
@@ -143,13 +169,13 @@ def test_python_builds_on_hand_edits_and_overwrites_none():
 def test_the_folder_is_bounded_and_other_files_are_left_alone(journal, monkeypatch):
     journal.mkdir()
     (journal / "my-notes.json").write_text("[]")
-    for number in range(14):
+    for number in range(24):
         send(opened(), rename(IDS["ash"], f"name {number}"))
-    assert offered(opened()) == [[f"name {it}"] for it in range(13, 3, -1)]
+    assert offered(opened()) == [[f"name {it}"] for it in range(23, 3, -1)]
     monkeypatch.setattr(module, "MOST_BYTES", 3000)
     send(DCTree(np.arange(9), 2).widget, {"kind": "clear"})
     assert 1500 < sum(it.stat().st_size for it in journal.iterdir()) <= 3000
-    assert offered(opened())[0] == ["name 13"]
+    assert offered(opened())[0] == ["name 23"]
     assert (journal / "my-notes.json").exists()
 
 
@@ -180,9 +206,13 @@ def test_a_failing_disk_stops_no_edit_and_spoils_no_entry(journal, monkeypatch, 
 
 def test_edits_that_a_dead_kernel_never_got_are_offered_by_the_next():
     old = worked()
-    step, edits = old._saving["step"], [rename(IDS["cedar"], it) for it in ("north", "east")]
+    past = [None, old._saving["step"]]
+    send(old, {"kind": "cut", "height": 0.3})
+    edits = [{"kind": "undo"}, *(rename(IDS["cedar"], it) for it in ("north", "east"))]
+    beyond = [{"kind": "undo"}, {"kind": "redo"}] * 2
+    left = {"step": old._saving["step"], "past": past, "future": [], "edits": edits + beyond}
     new = opened()
-    assert ask(new, "rescue", page="lost", step=step, edits=edits)
+    assert ask(new, "rescue", page="lost", **left)
     assert state(new) == state(opened())
     new.restore()
     send(old, *edits)

@@ -49,6 +49,25 @@ def test_the_next_run_has_the_work_with_no_journal(path, journal):
     assert "Süd" in before.decode()
 
 
+def test_a_line_that_replaces_the_files_names_warns_and_leaves_them_on_offer(path, journal):
+    work = state(worked(path))
+    shutil.rmtree(journal)
+    widget = kept(path)
+    with pytest.warns(UserWarning, match="'Süd'.* out of .*segments.json"):
+        widget.eps = 0.3
+    assert ask(widget, "earlier")[0]["isNews"]
+    (later := kept(path)).restore()
+    assert state(later) == state(kept(path)) == work
+
+
+def test_the_menu_stays_on_its_method(path):
+    (widget := tree_of(towns()).widget).keep(path)
+    send(widget, rename(widget.selected[0], "first"))
+    again = kept(path)
+    again.min_cluster_size = 100
+    assert again.clustering.summary()["name"].tolist() == ["first", "Cluster 1"]
+
+
 def test_a_file_of_format_1_loads(path):
     shutil.copy(Path(__file__).parent / "fixtures" / "kept-1.json", path)
     widget = DCTree({"x": [0, 1, 2, 10, 11, 30, 31]}, min_points=2).widget

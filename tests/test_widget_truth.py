@@ -214,6 +214,12 @@ def test_a_column_that_is_mostly_missing_is_not_what_sets_a_cluster_apart():
     assert "remark" not in [it["column"] for it in shown]
 
 
+def test_an_exported_page_has_no_discarded_name(widget, tmp_path):
+    send(widget, rename(IDS["ash"], "a secret"), deselect("ash"))
+    widget.to_html(tmp_path / "page.html")
+    assert "a secret" not in (tmp_path / "page.html").read_text("utf-8")
+
+
 def test_the_still_picture_says_that_it_does_not_follow_edits(widget):
     assert (
         "Later edits in the widget are not shown" in widget._repr_mimebundle_()[0]["image/svg+xml"]

@@ -92,6 +92,7 @@ export class LiveKernel implements Kernel {
   private askers = new Map<number, { resolve(answer: never): void; reject(error: Error): void }>();
   private seen: Partial<Record<keyof Traits, unknown>> = {};
   private steps = new Map<number, Clustering>();
+  private texts = new Map<number, string | null>();
   private rehearsed: Edit | null = null;
   private reach: Reach = "live";
   private patience: ReturnType<typeof setTimeout> | undefined;
@@ -191,9 +192,13 @@ export class LiveKernel implements Kernel {
   }
 
   private remember(clustering: Clustering): void {
-    this.steps.delete(clustering.step);
-    this.steps.set(clustering.step, clustering);
-    for (const step of [...this.steps.keys()].slice(0, -REMEMBERED)) this.steps.delete(step);
+    const { step } = clustering;
+    for (const known of [this.steps, this.texts]) {
+      known.delete(step);
+      for (const old of [...known.keys()].slice(0, -REMEMBERED)) known.delete(old);
+    }
+    this.steps.set(step, clustering);
+    this.texts.set(step, (this.model.get("_saving") as Saving).step);
   }
 
   private receive(): void {
@@ -240,9 +245,19 @@ export class LiveKernel implements Kernel {
 
   private show(changes: Partial<Shared>): void {
     const { tree, about, confirmed, pending, saving } = { ...this.store.state, ...changes };
+    const { past, future } = this.seen._selection as Traits["_selection"];
     if (changes.pending && saving?.fingerprint && saving.step) {
-      const unconfirmed = { page: this.page, step: saving.step, edits: pending };
-      changes.isHeld = hold(saving.fingerprint, unconfirmed);
+      const reached = (steps: number[], kind: Edit["kind"]) =>
+        steps
+          .slice(Math.max(0, steps.length - pending.filter((edit) => edit.kind === kind).length))
+          .map((step) => this.texts.get(step) ?? null);
+      changes.isHeld = hold(saving.fingerprint, {
+        page: this.page,
+        step: saving.step,
+        past: reached(past, "undo"),
+        future: reached(future, "redo"),
+        edits: pending,
+      });
     }
     if (pending.length) {
       this.patience ??= setTimeout(() => {
@@ -253,7 +268,6 @@ export class LiveKernel implements Kernel {
       clearTimeout(this.patience);
       [this.patience, this.isLate] = [undefined, false];
     }
-    const { past, future } = this.seen._selection as Traits["_selection"];
     const known = (steps: number[]) => steps.map((step) => this.steps.get(step));
     const history = { past: known(past), now: confirmed, future: known(future) };
     const edits = this.rehearsed ? [...pending, this.rehearsed] : pending;

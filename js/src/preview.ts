@@ -103,6 +103,8 @@ export function preview(before: Clustering, edit: Edit, tree: Tree, about: About
     }
     case "rename": {
       const renamed = before.parts.find(({ id }) => id === edit.node)?.label;
+      const isTaken = before.clusters.some((it) => it.label !== renamed && it.name === edit.name);
+      if (isTaken || edit.name === "Noise") return before;
       const parts = before.parts.map((old) =>
         old.label === renamed ? { ...old, name: edit.name || null } : old,
       );

@@ -110,7 +110,8 @@ export interface Selection {
 export interface Code {
   restore: string;
   keep: string;
-  /** An expression for the widget. */
+  /** Expressions for the two. */
+  tree: string;
   widget: string;
 }
 
@@ -195,6 +196,9 @@ export type Numbered = Edit & { number: number };
 export interface Unconfirmed {
   page: string;
   step: string;
+  /** The states that their undos and redos may reach, the nearest last; null for one never seen. */
+  past: (string | null)[];
+  future: (string | null)[];
   edits: Numbered[];
 }
 

@@ -60,6 +60,17 @@ test("a merged cluster takes the name and colour of its named part", () => {
   expect(merged).toMatchObject({ id: 101, name: "mine", colour: parts.clusters[1].colour });
 });
 
+test("a name that Python will refuse is not previewed", () => {
+  const rename = (node: number, name: string): Edit => ({ kind: "rename", node, name });
+  const { clusters } = after(
+    select(101, 106),
+    rename(101, "a"),
+    rename(106, "a"),
+    rename(106, "Noise"),
+  );
+  expect(clusters.map(({ name }) => name)).toEqual(["a", null]);
+});
+
 test("the clusters that stay keep their fringe, and a released one loses it", () => {
   const before = { ...after(select(101, 106)), joined: Uint8Array.of(1, 2, 0, 2) };
   const { joined } = preview(before, { kind: "deselect", node: 101 }, tree, about);

@@ -22,7 +22,7 @@ from dctree._widget.lifetime import OUTPUTS
 from dctree._widget.picture import picture
 from dctree._widget.protocol import Message
 from dctree._widget.scene import Scene
-from dctree._widget.work import Work
+from dctree._widget.work import Source, Work
 from dctree.clustering import Clustering
 
 _SHOWN = "_about", "_branches", "_selection", "_scatter", "_code"
@@ -95,18 +95,20 @@ class DCTreeWidget(anywidget.AnyWidget):
         self._present = clustering or Clustering(tree, editor.found)
         self._scene, self._points = Scene(editor), Scatter(editor.model, editor.found.nodes)
         self._work, self._was_given = Work(editor), clustering is not None
+        self._variables = snippets.variables(tree, self)
         super().__init__(
             _about=protocol.about(editor, self._points),
             _branches=protocol.branches(editor, self._scene),
             _selection=protocol.selection(editor, self._scene, self._points),
             _scatter=protocol.points(self._points),
-            _code=protocol.code(editor, snippets.variables(tree, None)),
+            _code=protocol.code(editor, self._variables),
             _saving=protocol.saving(editor, self._work),
             _receipts={},
             **self._public(),
         )
         self.set_trait("labels", self._present.labels)
         self.on_msg(self._receive)
+        snippets.after_each_cell(self._follow_variables)
         OUTPUTS.note(self)
         OUTPUTS.collect()
 
@@ -127,7 +129,7 @@ class DCTreeWidget(anywidget.AnyWidget):
 
     def restore(self) -> None:
         """Take up the earlier hand edits of this tree that the page offers, from the journal."""
-        with self._editing() as editor:
+        with self._editing("store") as editor:
             if not (entries := self._work.earlier()):
                 raise ValueError(
                     "The journal has no earlier work on this table with these options."
@@ -240,7 +242,7 @@ class DCTreeWidget(anywidget.AnyWidget):
         if edit["kind"] == "plot":
             axes = {"x": self._points.x.number, "y": self._points.y.number}
             return self._plot(**axes | {edit["side"]: edit["index"]})
-        with self._editing(by_hand=True) as editor:
+        with self._editing("store" if edit["kind"] == "restore" else "hand") as editor:
             if edit["kind"] == "settle":
                 return self._work.settle(bool(edit["overwrite"]))
             return editor.apply(edit)
@@ -249,16 +251,15 @@ class DCTreeWidget(anywidget.AnyWidget):
         found = self._editor.found
         match kind:
             case "code":
-                with self._lock:
-                    self._code = protocol.code(self._editor, snippets.variables(self._tree, self))
-                    return self._code
+                self._follow_variables()
+                return self._code
             case "earlier":
                 return protocol.earlier(self._work)
             case "rescue" if question["page"] in self._receipts:  # the page has been reloaded
                 self._take_edits(question)
                 return True
             case "rescue":
-                return self._work.rescue(question["step"], question["edits"])
+                return self._work.rescue(question)
             case "row":
                 return details.row(found, self._points, question["slot"])
             case "find":
@@ -278,11 +279,11 @@ class DCTreeWidget(anywidget.AnyWidget):
     # ----- To both
 
     @contextmanager
-    def _editing(self, by_hand: bool = False) -> Iterator[Editor]:
+    def _editing(self, source: Source = "python") -> Iterator[Editor]:
         with self._lock:
             try:
                 yield self._editor
-                self._work.save(by_hand)
+                self._work.save(source)
             finally:  # after a failure too, which puts a trait that was just set back
                 self._publish()
 
@@ -296,7 +297,7 @@ class DCTreeWidget(anywidget.AnyWidget):
                 self._scene = Scene(editor)
                 self._branches = protocol.branches(editor, self._scene)
             self._selection = protocol.selection(editor, self._scene, self._points)
-            self._code = protocol.code(editor, snippets.variables(self._tree, self))
+            self._code = protocol.code(editor, self._variables)
             self._saving = protocol.saving(editor, self._work)
             for name, value in self._public().items():
                 setattr(self, name, value)
@@ -313,6 +314,11 @@ class DCTreeWidget(anywidget.AnyWidget):
             "min_cluster_size": editor.min_size,
         }
 
+    def _follow_variables(self) -> None:
+        with self._lock:
+            if (variables := snippets.variables(self._tree, self)) != self._variables:
+                self._variables, self._code = variables, protocol.code(self._editor, variables)
+
     def _plot(self, x: int, y: int) -> None:
         with self._lock:
             self._points.choose(x, y)
@@ -320,7 +326,10 @@ class DCTreeWidget(anywidget.AnyWidget):
 
     def _html(self, look: object) -> str:
         with self._lock:
+            self._follow_variables()
             traits = {name: getattr(self, name) for name in _SHOWN}
             plotted = self._points.x.number, self._points.y.number  # it can show no other column
             titles = [it * (at in plotted) for at, it in enumerate(self._points.titles)]
-            return page.standalone(traits | {"_about": self._about | {"coordinates": titles}}, look)
+            traits["_about"] = self._about | {"coordinates": titles}
+            traits["_selection"] = self._selection | {"remark": ""}  # which has discarded names
+            return page.standalone(traits, look)

@@ -100,18 +100,27 @@ def test_edits_that_wait_survive_a_reload(notebook, view):
     expect(view.find(".dc-offer")).to_be_hidden()
 
 
-def test_edits_that_wait_survive_a_restart_of_the_kernel(notebook, view):
+def test_edits_that_wait_survive_a_restart_of_the_kernel(notebook, view, ids):
+    view.branch(ids["twins"]).click()
+    view.settle()
     with notebook.busy():
+        view.button("Undo").click()
         for label, name in enumerate(NAMES):
             view.type_name(label, name)
         notebook.restart()
-    expect(view.element.get_by_role("alert")).to_contain_text("4 edits; this browser keeps them")
-    code = view.copy_code()
+    expect(view.element.get_by_role("alert")).to_contain_text("5 edits; this browser keeps them")
     view = notebook.show("w = tree.widget\nw")
     view.button("Restore").click()
     until(view.names, NAMES)
-    notebook.run(f"w.selected = []\n{code}")
-    assert notebook.read("w.clustering.summary()['name'].tolist()") == NAMES
+
+
+def test_code_that_is_copied_while_names_wait_has_them(notebook, view):
+    with notebook.busy():
+        for label, name in enumerate(NAMES):
+            view.type_name(label, name)
+        code = view.copy_code()
+    names = "w.clustering.summary()['name'].tolist()"
+    assert notebook.run(f"w = dctree.DCTreeWidget(tree)\n{code}", names) == NAMES
 
 
 def test_random_gestures_and_stalls_end_with_the_page_equal_to_python(notebook, view):

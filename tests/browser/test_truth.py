@@ -137,6 +137,15 @@ def test_exports_show_what_is_on_screen(notebook, page, tmp_path):
         expect(exported.find(part)).to_have_text(view.find(part).text_content())
 
 
+def test_code_follows_a_variable_that_is_given_to_another_tree(notebook, ids):
+    view = notebook.show("first = tree_of(towns())\nfirst")
+    view.branch(ids["twins"]).click()
+    notebook.run("second, first = first, tree")
+    expect(view.find(".dc-saving code")).to_contain_text("second.widget.keep")
+    with notebook.busy():
+        assert view.copy_code().startswith("second.widget.clustering = second.select(")
+
+
 def test_the_page_says_when_work_is_not_saved(notebook, ids):
     (notebook.path.parent / "journal").write_text("a file, where the folder would be")
     try:

@@ -8,7 +8,7 @@ import { popup } from "./popup";
 const COPIED = "Copied. Run it to get this clustering again.";
 
 /** The last code from Python, with any names given since, and a word on what it lacks. */
-function lastKnown({ code, confirmed, clustering, pending }: State): [string, string] {
+function lastKnown({ code, confirmed, clustering, pending, status }: State): [string, string] {
   const shown = new Map(clustering.parts.map(({ id, name }) => [id, name]));
   const renamed = confirmed.clusters.filter(({ id, name }) => (shown.get(id) ?? name) !== name);
   // A JSON string is a Python string too.
@@ -22,7 +22,12 @@ function lastKnown({ code, confirmed, clustering, pending }: State): [string, st
     (edit) => edit.kind !== "plot" && !(edit.kind === "rename" && isWritten.has(edit.node)),
   );
   const lack = `Copied without ${plural(lacking.length, "edit")} that Python has not confirmed.`;
-  return [code.restore + renaming, lacking.length ? lack : COPIED];
+  // The cell that is running may have given the variable to another tree.
+  const doubt = status === "absent" ? "" : ` Run it where ${code.tree} is this table's tree.`;
+  return [
+    code.restore + renaming,
+    lacking.length ? lack + doubt : doubt ? `Copied.${doubt}` : COPIED,
+  ];
 }
 
 export function codeView(explorer: Explorer): HTMLElement {
@@ -46,7 +51,8 @@ export function codeView(explorer: Explorer): HTMLElement {
       outcome.textContent = words;
     } catch {
       code.select();
-      const lack = words === COPIED ? "" : ` It will be ${words.toLowerCase()}`;
+      const lack =
+        words === COPIED ? "" : words.replace(/^Copied\./, "").replace(/^Copied/, " It comes");
       outcome.textContent = `The browser keeps the clipboard closed: press Ctrl+C or ⌘C.${lack}`;
     }
   }

@@ -108,7 +108,9 @@ class Editor:
             case _:
                 raise ValueError(f"There is no such edit as {edit!r}.")
 
-    def adopt(self, found: Labelling, min_size: int | None = None) -> None:
+    def adopt(
+        self, found: Labelling, min_size: int | None = None, origin: str | None = None
+    ) -> None:
         """Take a clustering as it is, colours included."""
         old, new = self.found.selection, found.selection
         is_same = (new.rule, new.min_size, new.recipe) == (old.rule, old.min_size, old.recipe)
@@ -117,7 +119,7 @@ class Editor:
             self._enter(found, self.origin)
         else:
             size = max(min_size or new.min_size or self.min_size, self.kind.least_size)
-            self._enter(found, _origin(new), size)
+            self._enter(found, origin or _origin(new), size)
 
     def restore(self, stored: dict[str, Any]) -> None:
         """Take a step that was stored."""

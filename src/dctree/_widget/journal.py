@@ -17,7 +17,8 @@ from dctree._widget import steps
 from dctree._widget.files import replacing
 
 FORMAT = 1
-MOST_PER_TREE = 10
+MOST_PER_WRITER = 4
+MOST_PER_TREE = 20
 MOST_FILES = 1000
 MOST_BYTES = 50_000_000
 
@@ -48,9 +49,9 @@ class Journal:
     def __init__(self, folder: Path, fingerprint: str) -> None:
         self._folder, self.fingerprint = folder, fingerprint
 
-    def write(self, key: str, step: steps.Step, found: Labelling) -> None:
-        """Write the entry ``key``, and for a new one delete what is then too much."""
-        path = self._folder / f"{self.fingerprint}-{key}.json"
+    def write(self, writer: str, number: int, step: steps.Step, found: Labelling) -> None:
+        """Write an entry of one widget's, and for a new one delete what is then too much."""
+        path = self._folder / f"{self.fingerprint}-{writer}-{number}.json"
         entry = {
             "format": FORMAT,
             "names": list(filter(None, found.given)),
@@ -63,7 +64,7 @@ class Journal:
             is_new = not path.exists()
         if is_new:
             with suppress(FileNotFoundError):  # another kernel is at it too
-                self._prune(path)
+                self._prune(path, writer)
 
     def entries(self) -> list[Entry]:
         """Return those that differ: the named ones before the others, and the newest first."""
@@ -83,10 +84,15 @@ class Journal:
                         entries.append(Entry._make([path.stat().st_mtime, *fields, path]))
         return sorted(entries, key=lambda it: (bool(it.names), it.time), reverse=True)
 
-    def _prune(self, newest: Path) -> None:
-        # An entry that repeats another goes first. The newest stays, as it is the one in use.
+    def _prune(self, newest: Path, writer: str) -> None:
+        """The newest entry stays, as it is the one in use."""
+        # One widget's trials push out only its own entries, those with the fewest names first.
+        own = [it for it in self._read() if writer in it.path.name and it.path != newest]
+        for entry in sorted(own, key=lambda it: -len(it.names))[MOST_PER_WRITER - 1 :]:
+            entry.path.unlink()
         distinct = {entry.path for entry in self.entries()}
         others = [entry.path for entry in self._read() if entry.path != newest]
+        # Of a tree's entries, one that repeats another goes first.
         for path in sorted(others, key=lambda it: it not in distinct)[MOST_PER_TREE - 1 :]:
             path.unlink()
         files = {path: path.stat() for path in self._folder.glob(f"{_ANY_TREE}-*.json")}

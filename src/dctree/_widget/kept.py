@@ -11,6 +11,7 @@ from dctree._model.labelling import Labelling
 from dctree._model.model import Model
 from dctree._model.plan import Plan
 from dctree._table import scales
+from dctree._widget.editor import Editor
 from dctree._widget.files import replacing
 
 FORMAT = 1
@@ -31,6 +32,7 @@ class KeptFile:
         self._model, self._follow = model, follow
         self.given, self.path = os.fspath(path), Path(path).expanduser().resolve()
         self._known: Any = None
+        self.loaded_names, self.loaded_time = set[str](), 0.0  # the latter when it was written
 
     def is_current(self) -> bool:
         """Tell whether a write would lose nothing."""
@@ -41,8 +43,8 @@ class KeptFile:
         except FileNotFoundError:
             return True
 
-    def load(self) -> tuple[Labelling, int]:
-        """Return the file's clustering on this tree, and its minimum size."""
+    def load(self, editor: Editor) -> None:
+        """Give ``editor`` the file's clustering, minimum size and method of the menu."""
         try:
             state = json.loads(self.path.read_bytes())
         except (ValueError, RecursionError) as error:
@@ -52,18 +54,20 @@ class KeptFile:
             plan = Plan(**{name: state[name] for name in Plan._fields})
             choice("The method", plan.method, _METHODS)
             size = whole("min_cluster_size", state["min_cluster_size"])
-            found = self._follow(plan)
+            found, origin = self._follow(plan), state["menu"]
         except ValueError as error:
             raise self._refusal(f"cannot be used on this tree. {error}") from None
         except (LookupError, TypeError, AttributeError, ArithmeticError) as error:
             raise self._refusal(f"is damaged, or was not written by keep: {error!r}.") from None
-        self._known = state
-        return found, size
+        editor.adopt(found, size, origin if origin in list(editor.kind.methods) else None)
+        self._known, self.loaded_time = state, self.path.stat().st_mtime
+        self.loaded_names = set(filter(None, found.given))
 
-    def save(self, plan: Plan, min_size: int, overwrite: bool = False) -> None:
+    def save(self, editor: Editor, overwrite: bool = False) -> None:
         """Write the file, unless someone else has."""
-        state = {"format": FORMAT, "tree": _about(self._model), "min_cluster_size": min_size}
-        state |= _with_text_keys(plan._asdict())
+        state = {"format": FORMAT, "tree": _about(self._model), "min_cluster_size": editor.min_size}
+        state["menu"] = editor.origin
+        state |= _with_text_keys(editor.plan._asdict())
         text = "{\n" + ",\n".join(f'  "{key}": {_lines(it)}' for key, it in state.items()) + "\n}\n"
         with replacing(self.path, text):
             if not overwrite and not self.is_current():

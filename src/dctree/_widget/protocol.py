@@ -121,7 +121,7 @@ def selection(editor: Editor, scene: Scene, scatter: Scatter) -> Message:
 def code(editor: Editor, names: snippets.Variables) -> Message:
     """Return the lines to paste."""
     restore, keep = snippets.restoring_code(editor, names), snippets.keeping_code(names)
-    return {"restore": restore, "keep": keep, "widget": names.widget}
+    return {"restore": restore, "keep": keep, "tree": names.tree, "widget": names.widget}
 
 
 def saving(editor: Editor, work: Work) -> Message:

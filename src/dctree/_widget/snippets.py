@@ -2,8 +2,12 @@
 
 import os
 import sys
+from collections.abc import Callable
 from itertools import count
 from typing import NamedTuple
+from weakref import WeakMethod
+
+from IPython.core.getipython import get_ipython
 
 from dctree._model.code import plan_code
 from dctree._model.plan import MANY_NODES, lists_nodes
@@ -33,6 +37,20 @@ def variables(tree: object, widget: object) -> Variables:
         return Variables(of_tree or f"{of_widget}.tree", of_widget)
     free = next(name for name in (f"{'my_' * it}tree" for it in count()) if name not in space)
     return Variables(free, f"{free}.widget", are_bound=False)
+
+
+def after_each_cell(method: Callable[[], None]) -> None:
+    """Call a method whenever variables may have changed, for as long as its object lives."""
+    shell, weak = get_ipython(), WeakMethod(method)
+
+    def call(_: object) -> None:
+        if (alive := weak()) is not None:
+            alive()
+        elif shell is not None:
+            shell.events.unregister("post_run_cell", call)
+
+    if shell is not None:
+        shell.events.register("post_run_cell", call)
 
 
 def restoring_code(editor: Editor, names: Variables) -> str:

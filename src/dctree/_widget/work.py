@@ -3,23 +3,22 @@
 import uuid
 import zlib
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from dctree._checks import warn
 from dctree._model.labelling import Labelling
 from dctree._widget import journal, steps
 from dctree._widget.editor import Editor
 from dctree._widget.kept import Changed, KeptFile
+from dctree._widget.rescue import replayed
+
+Source = Literal["hand", "python", "store"]  # the last is the file or the journal
 
 
 class _State(NamedTuple):
     step: steps.Step
     found: Labelling
-    by_hand: bool
-
-    @property
-    def names(self) -> set[str]:
-        return set(filter(None, self.found.given))
+    source: Source
 
 
 class Work:
@@ -32,17 +31,26 @@ class Work:
         self.is_begun = False  # by an edit on the page
         self.journal_fault = self.file_fault = ""
         self.is_contested = False  # something else has written the file
-        self._last = _State(editor.step, editor.found, False)
-        self._key = uuid.uuid4().hex
-        self._set_aside = set[str]()  # the names in this widget's finished entries
+        self._last = _State(editor.step, editor.found, "python")
+        self._writer, self._entry = uuid.uuid4().hex, 0
 
-    def save(self, by_hand: bool) -> None:
+    def save(self, source: Source) -> None:
         """Save the editor's state, if it is new."""
-        if self._editor.step is not self._last.step:
-            self._save_to_journal(by_hand)
-            self._save_to_file()
-            if self.file_fault and not by_hand:
-                warn(self.file_fault)
+        if self._editor.step is self._last.step:
+            return
+        self._save_to_journal(source)
+        self._save_to_file()
+        if self.file is None:
+            return
+        lost = self.file.loaded_names.difference(self._editor.found.given)
+        self.file.loaded_names -= lost
+        if source == "python" and self.file_fault:
+            warn(self.file_fault)
+        elif source == "python" and lost and self._editor.remark:  # as by a line in Run All
+            warn(
+                f"This edit has taken {sorted(lost)} out of {self.file.given}. undo() brings the "
+                "names back. To have the file overrule such a line, call keep after it."
+            )
 
     def keep(self, file: KeptFile, has_work: bool) -> None:
         """Load ``file`` if it is there, or else begin it. One that fails changes nothing."""
@@ -51,14 +59,14 @@ class Work:
             raise FileNotFoundError(f"There is no folder {str(file.path.parent)!r} for the file.")
         if not file.path.exists():
             if has_work:
-                file.save(editor.plan, editor.min_size)
+                file.save(editor)
         elif old and old.path == file.path and old.is_current() and not self.file_fault:
             return
         else:
-            editor.adopt(*file.load())
+            file.load(editor)
             if not self.is_begun:  # or one undo too many would put the default in the file
                 editor.past.clear()
-            self._save_to_journal(by_hand=False)
+            self._save_to_journal("store")
         self.file, self.file_fault, self.is_contested = file, "", False
 
     def settle(self, overwrite: bool) -> None:
@@ -74,38 +82,36 @@ class Work:
 
     def is_news(self, entry: journal.Entry) -> bool:
         """Tell whether an entry is worth a word: it is neither shown nor older than a kept file."""
-        with suppress(OSError):
-            if self.file and self.file.path.stat().st_mtime > entry.time:
-                return False
-        return entry.outcome != steps.outcome(self._editor.found)
+        is_stale = self.file is not None and entry.time < self.file.loaded_time
+        return not is_stale and entry.outcome != steps.outcome(self._editor.found)
 
-    def rescue(self, base: str, edits: list[dict[str, Any]]) -> bool:
-        """Journal edits that never reached the kernel they were for. Tell whether that is done."""
-        model = self._editor.model
+    def rescue(self, left: dict[str, Any]) -> bool:
+        """Journal the edits that a page holds for a kernel that has gone. Tell if that is done."""
         with suppress(ValueError, LookupError, TypeError, zlib.error):  # nothing can be made of it
-            editor = Editor.at(model, steps.loaded(model, steps.from_text(base)))
-            for edit in edits:
-                with suppress(ValueError):  # as it would have been refused then
-                    editor.apply(edit)
-            return self._write(uuid.uuid4().hex, _State(editor.step, editor.found, True))
+            editor = replayed(self._editor.model, left)
+            return self._write(_State(editor.step, editor.found, "hand"), uuid.uuid4().hex)
         return True
 
-    def _save_to_journal(self, by_hand: bool) -> None:
-        last, new = self._last, _State(self._editor.step, self._editor.found, by_hand)
-        self._last, self.is_begun = new, self.is_begun or by_hand
-        if not self.is_begun:
-            return
-        # An entry is finished where an edit would cost it names, or Python would replace it.
-        loses_names = len(new.names) < len(last.names) and not last.names <= self._set_aside
-        if (loses_names or (last.by_hand and not by_hand)) and self._write(self._key, last):
-            self._key, self._set_aside = uuid.uuid4().hex, self._set_aside | last.names
-        self._write(self._key, new)
+    def _save_to_journal(self, source: Source) -> None:
+        editor = self._editor
+        last, new = self._last, _State(editor.step, editor.found, source)
+        if last.source == "store" and not self.is_begun:  # hand work, which the file will now lose
+            self._write(last, self._writer)
+        self._last, self.is_begun = new, self.is_begun or source == "hand"
+        # An edit that refines the last state takes over its entry. Any other leaves that as it is.
+        starts_afresh = last.step.origin == "hand" and not (
+            new.step.origin == "hand" and new.found.n_clusters
+        )
+        if source != last.source or source == "store" or starts_afresh or editor.remark:
+            self._entry += 1
+        if self.is_begun:
+            self._write(new, self._writer)
 
-    def _write(self, key: str, state: _State) -> bool:
+    def _write(self, state: _State, writer: str) -> bool:
         self.journal_fault = ""
         try:
             if self.journal:
-                self.journal.write(key, state.step, state.found)
+                self.journal.write(writer, self._entry, state.step, state.found)
         except OSError as error:
             self.journal_fault = f"The journal cannot be written: {error.strerror or error}."
         return not self.journal_fault
@@ -115,7 +121,7 @@ class Work:
             return
         self.file_fault, self.is_contested = "", False
         try:
-            file.save(self._editor.plan, self._editor.min_size, overwrite)
+            file.save(self._editor, overwrite)
         except Changed:
             self.file_fault = f"Edits are not saved to {file.given}: something else has changed it."
             self.is_contested = True

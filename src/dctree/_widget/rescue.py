@@ -1,0 +1,30 @@
+"""Carries out the edits that a page still holds for a kernel that has gone."""
+
+from contextlib import suppress
+from itertools import takewhile
+from typing import Any
+
+from dctree._model.model import Model
+from dctree._widget import steps
+from dctree._widget.editor import Editor
+
+
+def replayed(model: Model, left: dict[str, Any]) -> Editor:
+    """Return an editor as that kernel would have had it. See ``Unconfirmed`` in ``protocol.ts``."""
+
+    def step(text: Any) -> steps.Step:
+        return steps.loaded(model, steps.from_text(text))
+
+    def known(side: str) -> list[steps.Step]:
+        return [step(it) for it in takewhile(bool, reversed(left[side]))][::-1]
+
+    editor = Editor.at(model, step(left["step"]))
+    editor.past += known("past")
+    editor.future += known("future")
+    for edit in left["edits"]:
+        side = {"undo": "past", "redo": "future"}.get(edit["kind"])
+        if side and not getattr(editor, side) and None in left[side]:
+            break  # it leads to a state that the page never saw
+        with suppress(ValueError):  # as it would have been refused then
+            editor.apply(edit)
+    return editor

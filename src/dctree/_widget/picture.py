@@ -67,6 +67,9 @@ def _draw_ruler(svg: Element, ruler: Ruler) -> None:
         readings = _round_numbers(low, high)
     elif high - low < 1:
         readings = np.log10(_round_numbers(10**low, 10**high))
+    elif high - low < _TICKS / 3:
+        readings = np.add.outer(np.arange(np.floor(low), high), np.log10([1, 2, 5])).ravel()
+        readings = readings[(low <= readings) & (readings <= high)]
     else:
         readings = np.arange(np.ceil(low), high, (high - low) // _TICKS + 1)
     for reading, number in zip(readings, ruler.coordinates(readings), strict=True):

@@ -2,7 +2,8 @@ import gc
 import os
 
 import pytest
-from hypothesis import settings
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from dctree._engine import paths
 
@@ -19,8 +20,14 @@ def journal(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(scope="session")
+def hypothesis_started():
+    """Its first run asks the collector who holds its generator, and a frozen one cannot say."""
+    given(st.none())(lambda nothing: None)()
+
+
 @pytest.fixture(scope="module", autouse=True)
-def quick_collector():
+def quick_collector(hypothesis_started):
     """Spare the collector, which new widgets call, the libraries and all earlier tests."""
     gc.collect()
     gc.freeze()

@@ -116,6 +116,11 @@ def test_parts_that_never_join():
     assert "never join" in tree.widget._selection["note"]
 
 
+def test_a_graph_has_no_columns_to_describe():
+    with pytest.raises(ValueError, match=r"no column 'x'\. The table has no columns"):
+        tree_of(GRAPH).hdbscan().summary("x")
+
+
 def test_no_method_makes_a_cluster_of_parts_that_never_join():
     tree = tree_of(with_strays())
     for found in tree.dbscan(n_clusters=3), tree.level_set(mass=1):

@@ -30,7 +30,8 @@ def named(frame: pd.DataFrame, columns: Any) -> list[int]:
     for name in names:
         if name not in found:
             close = difflib.get_close_matches(str(name), list(map(str, found)), 1)
-            hint = f"Did you mean {close[0]!r}?" if close else f"There are: {listing(found)}."
+            others = f"There are: {listing(found)}." if found else "The table has no columns."
+            hint = f"Did you mean {close[0]!r}?" if close else others
             raise ValueError(f"There is no column {name!r}. {hint}")
     places = [place for name in names for place in found[name]]
     return sorted(places) if isinstance(columns, set | frozenset) else places

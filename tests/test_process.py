@@ -218,6 +218,7 @@ print(dctree.DCTree([0, 1, 5], 2, metric=metric).root.dist)
 def test_ctrl_c_while_compiling(tmp_path):
     code = """
 import signal, threading, dctree, dctree._runtime.compiler
+signal.signal(signal.SIGINT, signal.default_int_handler)
 main = threading.main_thread().ident
 dctree._runtime.compiler._announce = lambda: signal.pthread_kill(main, signal.SIGINT)
 tree = dctree.DCTree([0, 1, 5], 2)

@@ -179,6 +179,13 @@ def test_the_folder_is_bounded_and_other_files_are_left_alone(journal, monkeypat
     assert (journal / "my-notes.json").exists()
 
 
+def test_entries_keep_their_order_within_one_tick_of_the_file_clock(monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda file: os.utime(file, (1e9, 1e9)))
+    for number in range(8):
+        send(opened(), rename(IDS["ash"], f"name {number}"))
+    assert offered(opened()) == [[f"name {it}"] for it in reversed(range(8))]
+
+
 def test_a_damaged_entry_hides_no_other(journal):
     worked()
     (path,) = journal.iterdir()

@@ -3,9 +3,10 @@
 import errno
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -21,6 +22,8 @@ def replacing(path: Path, text: str, mode: int = 0o666) -> Iterator[None]:
             file.write(text.encode())
             file.flush()
             os.fsync(file.fileno())
+        with suppress(OSError):  # files are ordered by time, and their own clock may be coarse
+            os.utime(draft, ns=(time.time_ns(),) * 2)
         yield
         if path.exists():
             if not os.access(path, os.W_OK):  # which a replacement would get around

@@ -61,9 +61,10 @@ def test_a_name_holds_a_widget_whose_output_has_gone(run, client):
     assert run("", value="kept.widget.eps") == 50
 
 
-def test_a_cell_waits_for_edits_that_arrive_on_another_thread(run, client):
-    run("import time; w = build().widget; w.observe(lambda _: time.sleep(0.1), 'clustering')")
-    comm_id = run("", value="w.model_id")
+@pytest.fixture
+def send(run, client):
+    """Return a function that sends as the open page of a widget ``w``, by a thread of its own."""
+    comm_id = run("import time; w = build().widget", value="w.model_id")
     client.control_channel.send(client.session.msg("create_subshell_request", {}))
     subshell = client.get_control_msg(timeout=120)["content"]["subshell_id"]
 
@@ -76,9 +77,29 @@ def test_a_cell_waits_for_edits_that_arrive_on_another_thread(run, client):
     send(number=1, kind="ping", question={})  # as a page does when it opens
     while client.get_iopub_msg(timeout=120)["content"].get("data", {}).get("method") != "custom":
         pass
+    yield send
+    client.control_channel.send(
+        client.session.msg("delete_subshell_request", {"subshell_id": subshell})
+    )
+    client.get_control_msg(timeout=120)
+
+
+@pytest.mark.parametrize(
+    "slow",
+    ["w.observe(lambda _: time.sleep(0.1), 'clustering')", "w.on_msg(lambda *_: time.sleep(0.1))"],
+    ids=["in an edit", "between edits"],
+)
+def test_a_cell_waits_for_edits_that_arrive_on_another_thread(run, send, slow):
+    run(slow)
     for number in 2, 3, 4:
         send(edits=[{"kind": "cut", "height": 10 * number, "number": number}])
     assert run("seen = w.eps", value="seen") == 40
+
+
+def test_a_cell_does_not_wait_for_that_thread_to_end_other_work(run, send):
+    run("import threading; go = threading.Event(); w.on_msg(lambda *_: go.wait())")
+    send(edits=[{"kind": "cut", "height": 20, "number": 2}])
+    assert run("seen = w.eps; go.set()", value="seen") == 20
 
 
 def test_with_no_cell_ids_only_the_last_runs_are_kept(run):

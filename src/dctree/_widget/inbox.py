@@ -1,8 +1,9 @@
 """The edits that pages send: each is carried out once, in order, and before any later cell."""
 
+import asyncio
 import threading
-import time
 from collections.abc import Callable, Iterator
+from concurrent import futures
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,7 +11,8 @@ from IPython.core.getipython import get_ipython
 
 Edit = dict[str, Any]
 
-_QUIET_SECONDS = 0.02  # in which a thread that has another message waiting will have taken it
+_QUIET_TURNS = 100  # an event loop takes a waiting message within a handful
+_PATIENCE_SECONDS = 2  # a thread that takes no message for so long is at other work
 
 
 def receipt(old: Edit | None, edits: list[Edit], apply: Callable[[Edit], None]) -> Edit:
@@ -36,30 +38,45 @@ def describe(error: Exception) -> str:
 
 
 class Traffic:
-    """JupyterLab may deliver messages on a thread of their own. Then a cell waits for them."""
+    """JupyterLab may address messages to a subshell, which is a thread. A cell waits for those."""
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._count = 0
+        self._threads: set[str] = set()  # by name
 
     @contextmanager
     def handling(self) -> Iterator[None]:
-        if threading.current_thread() is threading.main_thread() or not (shell := get_ipython()):
+        # The address counts, as ipykernel may deliver a page's first message on the main thread.
+        shell: Any = get_ipython()
+        request = getattr(shell, "parent_header", None)
+        if not (subshell := request and request["header"].get("subshell_id")):
             yield
             return
         with self._lock:
             if not self._count:
                 shell.events.register("pre_run_cell", self._wait)
             self._count += 1
+            self._threads.add(f"subshell-{subshell}")
             yield
 
     def _wait(self, _: object) -> None:
+        others: set[Any] = {*threading.enumerate()} - {threading.current_thread()}
+        for loop in (it.io_loop.asyncio_loop for it in others if it.name in self._threads):
+            idle, seen = asyncio.run_coroutine_threadsafe(self._idle(), loop), None
+            while seen != (seen := self._handled()) and not idle.done():
+                futures.wait([idle], _PATIENCE_SECONDS)
+
+    def _handled(self) -> int:
+        with self._lock:
+            return self._count
+
+    async def _idle(self) -> None:
+        """Return once the queue is empty. Turns of its loop tell that under any load."""
         seen = None
-        while True:
-            with self._lock:
-                if seen == (seen := self._count):
-                    return
-            time.sleep(_QUIET_SECONDS)
+        while seen != (seen := self._count):
+            for _ in range(_QUIET_TURNS):
+                await asyncio.sleep(0)
 
 
 TRAFFIC = Traffic()

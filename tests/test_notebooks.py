@@ -1,6 +1,7 @@
 """The example notebooks run, and are saved fit to read."""
 
 import re
+import sys
 from pathlib import Path
 
 import nbformat
@@ -19,6 +20,8 @@ def pictures(notebook):
 
 
 def need_the_model():
+    if sys.version_info >= (3, 15):
+        pytest.skip("ONNX Runtime has no build for this Python.")
     from huggingface_hub import hf_hub_download
 
     try:

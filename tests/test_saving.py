@@ -155,8 +155,6 @@ def test_no_export_names_a_row_that_was_filtered_out(index, stored, tmp_path):
         ids = pd.arrays.ArrowExtensionArray(pa.array(ids))
     span = pd.cut([0] * 40 + [7654321], [-1, 1, 7654321])
     frame = pd.DataFrame(blobs([(0, 0)], 41)).assign(id=ids, site="a", span=span, kind=ids, pay=1.5)
-    if isinstance(index, list):  # pandas 2.2 cannot make a level of an Arrow dictionary
-        frame["id"] = pd.Categorical(list(ids))
     tree = frame.set_index(index)[:40].dc.tree(columns=[0, 1, "kind"])
     found = tree.hdbscan(n_clusters=2)
     tree.widget.to_html(tmp_path / "page.html")

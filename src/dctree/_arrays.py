@@ -1,6 +1,6 @@
 """The array types that the package passes around. Kernels are compiled for exactly these."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,6 @@ Longs = NDArray[np.int64]
 Indices = NDArray[np.integer]
 Mask = NDArray[np.bool_]
 Sizes = NDArray[Any]  # weights and their sums: integers, unless some weight is not whole
-
-N = TypeVar("N", bound=np.generic)
 
 
 def inverse(order: Indices, size: int | None = None) -> Ints:
@@ -28,7 +26,7 @@ def totals(group: Indices, values: Sizes | None, groups: int = 0) -> Floats:
     return np.bincount(group, values, groups).astype(np.float64, copy=False)
 
 
-def without_repeats(rising: NDArray[N]) -> NDArray[N]:
+def without_repeats[N: np.generic](rising: NDArray[N]) -> NDArray[N]:
     """Return the distinct values of a sorted array. ``np.unique`` is several times slower."""
     first = np.ones(len(rising), bool)
     first[1:] = rising[1:] != rising[:-1]

@@ -1,23 +1,20 @@
 """The one door between the public classes and what they wrap."""
 
-from typing import Any, Generic, TypeVar
-
-T = TypeVar("T")
-P = TypeVar("P", bound="Public[Any]")
+from typing import Any
 
 
-class Public(Generic[T]):
+class Public[T]:
     """A class for users: docstrings, checks and delegation around one immutable value."""
 
     _inner: T
 
 
-def inner(wrapper: Public[T]) -> T:
+def inner[T](wrapper: Public[T]) -> T:
     """Return the value that a tree, a clustering or a node wraps."""
     return wrapper._inner  # noqa: SLF001
 
 
-def wrapped(kind: type[P], value: object) -> P:
+def wrapped[P: "Public[Any]"](kind: type[P], value: object) -> P:
     """Return a new ``kind`` around a value that is built already."""
     wrapper = kind.__new__(kind)
     wrapper._inner = value  # noqa: SLF001

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from itertools import repeat
 from operator import truediv
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 import numpy as np
 import pandas as pd
@@ -29,10 +29,8 @@ if TYPE_CHECKING:
 
     from dctree.widget import DCTreeWidget
 
-M = TypeVar("M", bound=Model)
 
-
-class Tree(Public[M]):
+class Tree[M: Model](Public[M]):
     """The members that a ``DCTree`` and a ``LevelSetTree`` have in common."""
 
     @property

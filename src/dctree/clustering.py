@@ -188,7 +188,7 @@ class Clustering(Public[Labelling]):
         self._inner.model.table.need_coordinates("suggest_names")
         return suggest_names(self._inner, columns)
 
-    def split(self, label: int | str, *, min_cluster_size: int | None = None) -> "Clustering":
+    def split(self, label: int | str, *, min_cluster_size: int | None = None) -> Clustering:
         """Replace a cluster with its large parts, which share its rows. A group is ungrouped.
 
         With ``min_cluster_size``, replace it with the branches of that size that it first forks
@@ -209,7 +209,7 @@ class Clustering(Public[Labelling]):
             return Clustering(self._tree, splits.split(found, label))
         return self._with(splits.split_at(found, label, size))
 
-    def merge(self, *labels: int | str) -> "Clustering":
+    def merge(self, *labels: int | str) -> Clustering:
         """Replace clusters with their lowest common ancestor, and all else that it holds.
 
         The result takes the name of the largest named cluster among ``labels``.
@@ -224,7 +224,7 @@ class Clustering(Public[Labelling]):
             raise ValueError("merge needs at least two clusters, as in merge(0, 1).")
         return self._with(edits.merge(self._inner, merged))
 
-    def group(self, groups: Mapping[str, Any] | Iterable[Any]) -> "Clustering":
+    def group(self, groups: Mapping[str, Any] | Iterable[Any]) -> Clustering:
         """Make one cluster of just some clusters, wherever they lie in the tree.
 
         Parameters
@@ -250,7 +250,7 @@ class Clustering(Public[Labelling]):
         found = self._inner
         return self._with(edits.group(found, [(name, found.nodes_of(it)) for name, it in made]))
 
-    def ungroup(self, *labels: int | str) -> "Clustering":
+    def ungroup(self, *labels: int | str) -> Clustering:
         """Part groups into the clusters that they were made of: those given, or else all.
 
         Examples
@@ -267,7 +267,7 @@ class Clustering(Public[Labelling]):
                 raise ValueError(f"{found.names[label]} is no group. To part it, use split.")
         return self._with(edits.ungroup(found, (it for it in places.values() if it is not None)))
 
-    def drop(self, *labels: int | str) -> "Clustering":
+    def drop(self, *labels: int | str) -> Clustering:
         """Release clusters. Their rows become noise, and every other cluster keeps just its own.
 
         Examples
@@ -279,7 +279,7 @@ class Clustering(Public[Labelling]):
         nodes = self._inner.nodes_of(self._labels(labels))
         return self._with(edits.drop(self._inner, nodes)) if len(nodes) else self
 
-    def keep(self, *labels: int | str) -> "Clustering":
+    def keep(self, *labels: int | str) -> Clustering:
         """Release all clusters but these, as ``drop`` does.
 
         Examples
@@ -290,7 +290,7 @@ class Clustering(Public[Labelling]):
         """
         return self.drop(*set(range(self.n_clusters)).difference(self._labels(labels)))
 
-    def rename(self, mapping: Mapping[Any, str]) -> "Clustering":
+    def rename(self, mapping: Mapping[Any, str]) -> Clustering:
         """Name clusters. A key is a label, a present name or a node of the cluster.
 
         Examples
@@ -313,7 +313,7 @@ class Clustering(Public[Labelling]):
         }
         return self._with(edits.rename(found.selection, names))
 
-    def recolor(self, mapping: Mapping[Any, int]) -> "Clustering":
+    def recolor(self, mapping: Mapping[Any, int]) -> Clustering:
         """Give clusters colours, by their places in the palette. The others are coloured afresh.
 
         A label beyond the last is passed over, so that saved code runs on fewer clusters.
@@ -330,7 +330,7 @@ class Clustering(Public[Labelling]):
         colours = ((self._label(key), mapping[key]) for key in keys)
         return self._with(edits.recolour(self._inner, colours))
 
-    def fill_noise(self) -> "Clustering":
+    def fill_noise(self) -> Clustering:
         """Give each noise row the cluster of its nearest clustered row.
 
         Labels go by size, so their numbers may change; names stay with their clusters.
@@ -390,7 +390,7 @@ class Clustering(Public[Labelling]):
         new = None if rows is None else self._new(rows, "membership of new rows")
         return series.membership(self._inner, new)
 
-    def align(self, old: "Clustering") -> "Clustering":
+    def align(self, old: Clustering) -> Clustering:
         """Take over names and colours from an earlier clustering, of the same rows or of others.
 
         Each goes to the cluster with the most rows that ``old`` would put under it, if those are at
@@ -405,7 +405,7 @@ class Clustering(Public[Labelling]):
         """
         return self._with(matching.align(self._inner, _labelling(old)))
 
-    def compare(self, old: "Clustering") -> pd.DataFrame:
+    def compare(self, old: Clustering) -> pd.DataFrame:
         """List the clusters that were kept, split, merged, new and lost since ``old``.
 
         Returns
@@ -517,7 +517,7 @@ class Clustering(Public[Labelling]):
         self._tree, model = state["tree"], inner(state["tree"])
         self._inner = label_rows(model, storage.load_selection(state, model.nodes))
 
-    def _with(self, selection: Selection) -> "Clustering":
+    def _with(self, selection: Selection) -> Clustering:
         return Clustering(self._tree, label_rows(self._inner.model, selection))
 
     def _new(self, rows: Any, feature: str) -> NewRows:

@@ -145,7 +145,7 @@ class LevelSetTree(Tree[GridModel]):
         """
         return frames.branch_labels(self._inner)
 
-    def prune(self, n_levels: int = LEVELS) -> "LevelSetTree":
+    def prune(self, n_levels: int = LEVELS) -> LevelSetTree:
         """Return the simpler tree of the components at ``j * max / (n_levels + 1)``.
 
         Here j runs from 0 to ``n_levels``, and max is the highest value of the estimate.

@@ -53,13 +53,13 @@ class Node(Public[Place]):
         return model.hierarchy.mass[node].item()
 
     @property
-    def parent(self) -> "Node | None":
+    def parent(self) -> Node | None:
         """The node above, or ``None`` at the root."""
         model, node, _ = self._inner
         return Node(self._tree, int(model.hierarchy.parent[node])) if node else None
 
     @property
-    def children(self) -> list["Node"]:
+    def children(self) -> list[Node]:
         """The nodes that merge here, largest first. Merges of equal height form one node."""
         model, node, _ = self._inner
         return [Node(self._tree, child) for child in children(model.hierarchy, node).tolist()]

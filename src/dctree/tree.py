@@ -97,7 +97,7 @@ class DCTree(Tree[DistanceModel]):
         weights: Any = _SAME,
         alpha: float = _SAME,
         rows: Any = _SAME,
-    ) -> "DCTree":
+    ) -> DCTree:
         """Return the tree of the same table, with the options that are named changed.
 
         ``rows`` keeps a subset for a closer look: a boolean mask, a node, positions or an index of

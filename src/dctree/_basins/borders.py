@@ -21,7 +21,7 @@ class Borders(NamedTuple):
     flux: Floats
     strongest: Floats  # the flux of the shortest link
 
-    def take(self, which: Indices) -> "Borders":
+    def take(self, which: Indices) -> Borders:
         a, b, links, flux, strongest = self
         return Borders(a[which], b[which], links[which], flux[which], strongest[which])
 

@@ -16,7 +16,7 @@ class Grid(NamedTuple):
     shape: tuple[int, ...]
 
     @classmethod
-    def around(cls, points: Floats, shape: tuple[int, ...]) -> "Grid":
+    def around(cls, points: Floats, shape: tuple[int, ...]) -> Grid:
         return cls(points.min(axis=0), points.max(axis=0), shape)
 
     @property

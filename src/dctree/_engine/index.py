@@ -24,7 +24,7 @@ class Neighbors(NamedTuple):
     point: Ints  # (queries, listed)
 
     @staticmethod
-    def empty(queries: int, listed: int) -> "Neighbors":
+    def empty(queries: int, listed: int) -> Neighbors:
         lists = np.empty((queries, listed)), np.empty((queries, listed), np.int32)
         return Neighbors(np.empty(queries), *lists)
 
@@ -65,15 +65,15 @@ class Edges(NamedTuple):
     weight: Floats
 
     @staticmethod
-    def blank(size: int) -> "Edges":
+    def blank(size: int) -> Edges:
         """Return edges that any real one is cheaper than."""
         return Edges(np.empty(size, np.int32), np.empty(size, np.int32), np.full(size, np.inf))
 
     @staticmethod
-    def chained(lists: list["Edges"]) -> "Edges":
+    def chained(lists: list[Edges]) -> Edges:
         return Edges(*(np.concatenate(column) for column in zip(*lists, strict=True)))
 
-    def take(self, which: Indices | Mask) -> "Edges":
+    def take(self, which: Indices | Mask) -> Edges:
         return Edges(self.a[which], self.b[which], self.weight[which])
 
 

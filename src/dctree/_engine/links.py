@@ -28,7 +28,7 @@ class Links(NamedTuple):
     def size(self) -> int:
         return len(self.bounds) - 1
 
-    def among(self, kept: Mask) -> "Links":
+    def among(self, kept: Mask) -> Links:
         """Return the graph of the ``kept`` rows, numbered afresh."""
         if kept.all():
             return self

@@ -34,7 +34,7 @@ def disco(tree: Hierarchy, labels: Ints) -> float:
     return float(np.average(scores, weights=tree.mass[leaf]))
 
 
-def _relative(x: Floats, y: Floats) -> Floats:
+def _relative(x: Floats, y: Floats | float) -> Floats:
     return np.asarray((x - y) / np.where(x == y, 1.0, np.maximum(x, y)))
 
 

@@ -18,7 +18,7 @@ class Hooks(NamedTuple):
     height: Floats
 
     @staticmethod
-    def own(n: int) -> "Hooks":
+    def own(n: int) -> Hooks:
         return Hooks(np.arange(n), np.zeros(n))
 
 

@@ -49,7 +49,7 @@ class Metric:
         self.given = given
         self.name: str = getattr(given, "__name__", str(given))
 
-    def on_globe(self, kilometres: float, has_others: bool) -> "Metric":
+    def on_globe(self, kilometres: float, has_others: bool) -> Metric:
         """Return a geographic metric with this many kilometres in one unit of distance."""
         return self
 

@@ -77,7 +77,7 @@ def merge(old: Labelling, labels: list[int]) -> Selection:
     """Replace some clusters with their lowest common ancestor."""
     hierarchy = old.model.hierarchy
     first = hierarchy.start[old.nodes_of(labels)]
-    return add(old, holders(hierarchy, first.min(), first.max())[-1:], sorted(labels))
+    return add(old, holders(hierarchy, int(first.min()), int(first.max()))[-1:], sorted(labels))
 
 
 def group(old: Labelling, groups: Iterable[tuple[str | None, Longs]]) -> Selection:

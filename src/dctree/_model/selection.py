@@ -30,7 +30,7 @@ class Recipe(NamedTuple):
     is_default: bool = False  # it leaves the choice to a default, which a release may change
 
     @staticmethod
-    def of(method: str, /, **arguments: object) -> "Recipe":
+    def of(method: str, /, **arguments: object) -> Recipe:
         """Return the recipe of a call, without the arguments that are ``None``."""
         return Recipe(method, {name: it for name, it in arguments.items() if it is not None})
 

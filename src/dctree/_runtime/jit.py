@@ -7,14 +7,11 @@ import functools
 import sys
 import threading
 from collections.abc import Callable
-from typing import Any, Generic, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
 from dctree._runtime.workers import uninterrupted
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 WIDTH = 16  # the lanes of a vector: see ``lanes``, which unlike this module imports Numba
 
@@ -47,7 +44,7 @@ def _ask_compiler() -> bool:
     return compiler.is_disabled()
 
 
-def helper(function: Callable[P, R]) -> Callable[P, R]:
+def helper[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Let kernels call ``function``. It stays a plain function for Python."""
     _unregistered.append(function)
     return function
@@ -57,7 +54,7 @@ def prefetch(array: Any, row: int) -> None:
     """In a kernel, start to bring ``array[row]`` into the cache. Any ``row`` is safe."""
 
 
-class kernel(Generic[P, R]):
+class kernel[**P, R]:
     """A function that is compiled when first called."""
 
     def __init__(self, function: Callable[P, R]) -> None:
@@ -85,7 +82,7 @@ class kernel(Generic[P, R]):
             self.compiled = self.compiled or compiler.dispatcher(self.function)
 
 
-class linear(kernel[P, R]):
+class linear[**P, R](kernel[P, R]):
     """A kernel whose work is linear in its arrays: small ones do not wait for the compiler.
 
     Python reads them through memory views, which are quicker but give only single elements.

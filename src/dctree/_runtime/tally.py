@@ -16,7 +16,7 @@ class Tally(NamedTuple):
     upto: Floats  # the weight of each value and all below it
 
     @staticmethod
-    def of(values: Floats, weights: Sizes | None = None) -> "Tally":
+    def of(values: Floats, weights: Sizes | None = None) -> Tally:
         """Tally at least one value, and no NaN."""
         if weights is None:
             rising, upto = np.sort(values), np.arange(1.0, len(values) + 1)

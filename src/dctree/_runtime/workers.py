@@ -12,15 +12,12 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from functools import partial
 from pathlib import Path
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dctree._arrays import Indices, N
-
-T = TypeVar("T")
-R = TypeVar("R")
+from dctree._arrays import Indices
 
 QUIET_SECONDS = 2.0
 _NUMBERS_PER_THREAD = 2**13  # with fewer, starting a thread costs more than it saves
@@ -117,7 +114,7 @@ class Workers:
         """Use no more threads than work on ``size`` numbers would repay."""
         self._most_threads = size // _NUMBERS_PER_THREAD + 1
 
-    def each(self, task: Callable[[T], object], items: Sequence[T]) -> None:
+    def each[T](self, task: Callable[[T], object], items: Sequence[T]) -> None:
         """Call ``task`` on every item. The calling thread works too, and so hears Ctrl-C."""
         pending = deque(items)  # its pops are atomic even without the GIL, unlike an iterator's
 
@@ -140,18 +137,18 @@ class Workers:
         for other in others:
             other.result()
 
-    def map(self, task: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    def map[T, R](self, task: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """Return the results of ``task`` on every item."""
         results: list[Any] = [None] * len(items)
         self.each(lambda at: operator.setitem(results, at, task(items[at])), range(len(items)))
         return results
 
-    def both(self, first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
+    def both[T, R](self, first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
         """Return the results of two calls."""
         a, b = self.map(operator.call, [first, second])
         return cast(T, a), cast(R, b)
 
-    def start(self, task: Callable[[], R]) -> Callable[[], R]:
+    def start[R](self, task: Callable[[], R]) -> Callable[[], R]:
         """Begin ``task`` beside other work, and return a function that waits for its result."""
         return self._submit(task).result if self.threads > 1 else task
 
@@ -164,7 +161,7 @@ class Workers:
         """Call ``task`` on about eight slices, of a multiple of ``least`` up to ``most`` items."""
         self.chunks(task, total, min(-(-total // (8 * least)) * least, most))
 
-    def take(self, values: NDArray[N], places: Indices) -> NDArray[N]:
+    def take[N: np.generic](self, values: NDArray[N], places: Indices) -> NDArray[N]:
         """Return ``values[places]``, for places that are in range."""
         taken = np.empty((len(places), *values.shape[1:]), values.dtype)
         self.spread(
@@ -191,7 +188,7 @@ class Workers:
         self._bar.total = total
         self._bar.update(done - self._bar.n)
 
-    def _submit(self, task: Callable[[], R]) -> Future[R]:
+    def _submit[R](self, task: Callable[[], R]) -> Future[R]:
         self._pool = self._pool or ThreadPoolExecutor(
             self.threads, initializer=setattr, initargs=(_thread, "job", weakref.proxy(self))
         )
@@ -201,7 +198,7 @@ class Workers:
 SERIAL = Workers(1, progress=False)
 
 
-def uninterrupted(task: Callable[..., R], *args: Any) -> R:
+def uninterrupted[R](task: Callable[..., R], *args: Any) -> R:
     """Return the result of a task that must not be interrupted. Ctrl-C ends only the wait."""
     pool = ThreadPoolExecutor(1)
     future = pool.submit(task, *args)

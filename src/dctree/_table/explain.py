@@ -43,7 +43,7 @@ class Side(NamedTuple):
     total: float  # of the rows, those with no value included
 
     @staticmethod
-    def of(column: Column, positions: Indices, weights: Sizes | None) -> "Side":
+    def of(column: Column, positions: Indices, weights: Sizes | None) -> Side:
         cells = pd.Series(column.array.take(positions), dtype=column.dtype, copy=False)
         present = cells.notna().to_numpy()
         if isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.kind == "M":  # may be plain dates
@@ -162,8 +162,8 @@ def _by_order(kind: Kind, sides: list[Side]) -> Contrast:
     below, upto = many.share(np.nextafter(few.values, -np.inf)), many.share(few.values)
     gaps = np.r_[steps[1:] - upto * present[second], steps[:-1] - below * present[second]]
     score = max(np.abs(gaps).max(), np.abs(present[first] - present[second] - gaps).max())
-    typical = map(Side.rate, sides) if kind == "rate" else map(Side.median, sides, tallies)
-    return Contrast(score, kind, *typical)
+    medians = map(Side.median, sides, tallies, strict=True)
+    return Contrast(score, kind, *(map(Side.rate, sides) if kind == "rate" else medians))
 
 
 def _by_category(sides: list[Side], values: "pd.Index[Any]") -> Contrast:

@@ -62,7 +62,7 @@ class Time(Field):
             form = {"format": "ISO8601"} if is_date else {}
             since = (kinds.times(column) if kind == "time" else parse(column, **form)) - self.origin
             ticks = since.to_numpy().view(np.int64) * float(pd.Timedelta(1, since.dt.unit).value)
-        except (TypeError, ValueError, AttributeError):
+        except TypeError, ValueError, AttributeError:
             like = f"times like {self.literal(np.zeros(1))!r}"
             raise self._wrong(
                 column, like, "Give it the type and time zone of the tree's."
@@ -114,7 +114,7 @@ class Vector(Field):
         for at, cell in zip(np.flatnonzero(present).tolist(), cells, strict=True):
             try:
                 values[at] = cell
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 raise ValueError(
                     f"Column {self.name!r} has no flat list of numbers at position {at}."
                 ) from None

@@ -1,7 +1,7 @@
 """What a column holds, whatever type stores it."""
 
 from numbers import Real
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from pandas.api import types
 
 from dctree._arrays import Longs
 
-Column: TypeAlias = "pd.Series[Any]"
+type Column = pd.Series[Any]
 Kind = Literal["number", "boolean", "time", "category", "text", "vector", "empty", "other"]
 
 _BY_CODE: dict[str, Kind] = {"i": "number", "u": "number", "f": "number", "b": "boolean"}

@@ -98,6 +98,6 @@ def _histogram(sides: list[Side]) -> dict[str, Any]:
         sizes = np.bincount(bins, side.weights, count)
         return list((sizes / sizes.sum()).tolist())
 
-    inside, outside = map(shares, numbers, sides)
+    inside, outside = map(shares, numbers, sides, strict=True)
     titles = ["", ""] if sides[0].cells.dtype.kind in "mM" else list(_apart(low, high, 3))
     return {"inside": inside, "outside": outside, "bins": titles}

@@ -125,7 +125,8 @@ def test_no_method_makes_a_cluster_of_parts_that_never_join():
     tree = tree_of(with_strays())
     for found in tree.dbscan(n_clusters=3), tree.level_set(mass=1):
         assert oracle.same_partition(found.labels, [*TRUTH, -1, -1, -1])
-    assert tree_of(sparse.block_diag([np.ones((6, 6)) - np.eye(6)] * 10)).hdbscan(8).n_clusters == 0
+    clique = sparse.csr_array(np.ones((6, 6)) - np.eye(6))
+    assert tree_of(sparse.block_diag([clique] * 10)).hdbscan(8).n_clusters == 0
 
 
 def test_a_hub_of_light_rows_takes_linear_memory():

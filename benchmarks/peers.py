@@ -2,7 +2,6 @@
 
 import fast_hdbscan as fast
 import hdbscan as reference
-import hdbscan_rs as rust
 import numpy as np
 import quitefastmst
 from fast_plscan import PLSCAN
@@ -17,6 +16,8 @@ def spanning_weights(X, min_points=5):
 
 
 def hdbscan_rs(X):
+    import hdbscan_rs as rust  # built from source, so the other sections run without it
+
     return rust.HDBSCAN(MIN_CLUSTER_SIZE, 5).fit_predict(X)
 
 

@@ -14,7 +14,7 @@ def inner[T](wrapper: Public[T]) -> T:
     return wrapper._inner  # noqa: SLF001
 
 
-def wrapped[P: "Public[Any]"](kind: type[P], value: object) -> P:
+def wrapped[P: Public[Any]](kind: type[P], value: object) -> P:
     """Return a new ``kind`` around a value that is built already."""
     wrapper = kind.__new__(kind)
     wrapper._inner = value  # noqa: SLF001

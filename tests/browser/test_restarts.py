@@ -74,6 +74,10 @@ def test_the_main_job_in_firefox(tmp_path, monkeypatch):
     def find(selector):
         return firefox.find_element("css selector", selector)
 
+    def text_of(selector):
+        """JupyterLab adds an output's element first, and its text in a later frame."""
+        return run(f"document.querySelector({selector!r})?.textContent ?? ''")
+
     def named():
         nodes = json.loads((tmp_path / "segments.json").read_text())["nodes"]
         return [(node.get("name"), node["share"][0]) for node in nodes]
@@ -95,7 +99,7 @@ def test_the_main_job_in_firefox(tmp_path, monkeypatch):
             firefox.actions.sequence("key", "keyboard").send_keys(f"twins{Keys.ENTER}").perform()
             until(named, [("twins", 281), (None, 90), (None, 60)])
             run("void jupyterapp.commands.execute('notebook:run-all-cells')")
-            assert "'twins'" in find("[data-mime-type$='stdout']").text
-            assert "town" in find(".dc-explanation tbody:not([aria-busy])").text
+            until(lambda: "'twins'" in text_of("[data-mime-type$='stdout']"))
+            until(lambda: "town" in text_of(".dc-explanation tbody:not([aria-busy])"))
         finally:
             firefox.cleanup()

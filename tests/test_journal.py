@@ -83,9 +83,7 @@ def test_nothing_is_written_until_an_edit_by_hand(journal):
     widget.eps = 3
     widget.clustering = widget.clustering.rename({0: "a"})
     ask(widget, "earlier")
-    assert send(
-        widget, {"kind": "plot", "side": "x", "index": 1}, rename(widget.selected[0], "Noise")
-    )
+    assert send(widget, {"kind": "plot", "x": 1}, rename(widget.selected[0], "Noise"))
     assert not journal.exists()
 
 
@@ -144,7 +142,7 @@ def test_restoring_leaves_the_entry_of_the_work_that_it_replaces():
 
 def test_work_is_set_aside_each_time_that_it_would_be_lost():
     widget, clear = worked(), {"kind": "clear"}
-    send(widget, clear, {"kind": "undo"}, {"kind": "deselect", "node": IDS["cedar"]})
+    send(widget, clear, {"kind": "undo"}, {"kind": "release", "nodes": [IDS["cedar"]]})
     refined = state(widget)
     send(widget, clear)
     (widget := opened()).restore()

@@ -111,7 +111,7 @@ def test_pictures_and_the_widget_show_a_group_as_one_cluster(kind):
         assert legend[: grouped.n_clusters] == grouped.summary()["name"].tolist()
     widget = DCTreeWidget(grouped.tree, grouped)
     assert widget._selection["owners"] == [0]
-    send(widget, rename(part := widget.selected[-1], "both"), {"kind": "deselect", "node": part})
+    send(widget, rename(part := widget.selected[-1], "both"), {"kind": "release", "nodes": [part]})
     assert words(widget.clustering).equals(words(named(kind).drop(1, 2)).replace("c0", "both"))
 
 

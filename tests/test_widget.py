@@ -137,7 +137,7 @@ def test_gestures_equal_their_python_counterparts(widget):
 def test_a_cluster_keeps_its_name_and_colour_through_edits_of_others(widget):
     send(widget, {"kind": "rename", "node": IDS["dale"], "name": "north"})
     colour = colours(widget)[IDS["dale"]]
-    for edit in select("twins"), {"kind": "deselect", "node": IDS["cedar"]}:
+    for edit in select("twins"), {"kind": "release", "nodes": [IDS["cedar"]]}:
         send(widget, edit)
         assert widget.clustering.names["house 400"] == "north"
         assert colours(widget)[IDS["dale"]] == colour
@@ -223,7 +223,7 @@ def edits_of(tree):
     methods = st.sampled_from(list(kind_of(inner(tree)).methods))
     return st.one_of(
         edit("select", nodes=st.lists(nodes, min_size=1, max_size=2)),
-        edit("deselect", node=nodes),
+        edit("release", nodes=st.lists(nodes, min_size=1, max_size=3)),
         edit("cut", height=st.sampled_from(np.unique(inner(tree).hierarchy.height).tolist())),
         edit("method", name=methods, k=st.integers(1, 6)),
         edit("resize", size=st.integers(2, 30)),

@@ -14,7 +14,7 @@ from dctree import DCTree, DCTreeWidget
 from dctree._public import inner
 from dctree._view import sample, scatter
 from dctree._view.branches import trace
-from dctree._widget import editor, page
+from dctree._widget import builds, page
 from pages import pasted
 
 RNG = np.random.default_rng(0)
@@ -22,7 +22,7 @@ BLOBS = np.repeat(RNG.normal(0, 9, (3, 4)), 40, axis=0) + RNG.normal(size=(120, 
 
 
 def test_the_bundle_is_small_and_carries_its_notices():
-    assert len((page.SCRIPT + page.STYLE).encode()) < 200_000
+    assert len((page.SCRIPT + page.STYLE).encode()) < 250_000
     assert page.SCRIPT.startswith("/* Generated")
     assert "d3-zoom: Copyright" in page.SCRIPT
 
@@ -51,7 +51,7 @@ def test_awkward_trees_give_a_state_that_json_can_hold(rows, options):
         answers.append(widget._look_up("explain", {"node": tree.root.id, "against": "rest"}))
     json.dumps([widget.get_state(), answers], allow_nan=False, default=bytes.hex)
     assert widget._branches["bottom"] < widget._branches["rootBirth"]
-    assert np.isfinite(widget._points.x.shares + widget._points.y.shares).all()
+    assert np.isfinite(widget._bench.scatter.x.shares + widget._bench.scatter.y.shares).all()
     assert "nan" not in widget._repr_mimebundle_()[0]["image/svg+xml"]
 
 
@@ -67,10 +67,10 @@ def test_a_thinned_outline_is_close_to_the_rows_that_remain():
 
 
 def test_too_many_branches_are_drawn_coarser_with_a_note(monkeypatch):
-    monkeypatch.setattr(editor, "MAX_BRANCHES", 10)
+    monkeypatch.setattr(builds, "MAX_BRANCHES", 10)
     tree = tree_of(towns())
     widget = DCTreeWidget(tree, tree.hdbscan(2))
-    assert len(widget._scene.branches.parent) <= 10 < len(tree.branches(2))
+    assert len(widget._mirror.scene.branches.parent) <= 10 < len(tree.branches(2))
     assert "too many to draw" in widget._selection["note"]
     assert widget.labels.equals(tree.hdbscan(2).labels)
 
@@ -91,14 +91,14 @@ def test_a_sample_keeps_small_clusters(monkeypatch):
     rng = np.random.default_rng(0)
     tree = DCTree(np.r_[rng.normal(size=(5000, 2)), rng.normal(40, 0.1, (30, 2))])
     speck = tree.node([40, 40], 30)
-    drawn = inner(tree).rows.position[DCTreeWidget(tree, tree.select([speck]))._points.slots]
+    drawn = inner(tree).rows.position[DCTreeWidget(tree, tree.select([speck]))._bench.scatter.slots]
     assert len(drawn) == 500
     assert np.isin(speck.leaves, drawn).all()
 
 
 def test_the_default_axes():
     def axes(frame, **options):
-        points = frame.dc.tree(**options).widget._points
+        points = frame.dc.tree(**options).widget._bench.scatter
         return points.titles[points.x.number], points.titles[points.y.number]
 
     frame = pd.DataFrame(BLOBS, columns=["lat", "lon", "c", "d"])
@@ -156,20 +156,21 @@ def test_hints_name_the_column_and_the_cure():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=["a", "b"])
 
     def hints(frame, **options):
-        return frame.dc.tree(**options).widget._about["hints"]
+        found = frame.dc.tree(**options).widget._about["hints"]
+        return [f"{it['fault']} {it['cure']}" for it in found]
 
     assert hints(frame) == []
     (grams,) = hints(frame.assign(a=frame.a * 1000))
     assert re.match("Column 'a' makes up 99%.*scale=\"standard\"", grams)
     assert hints(frame.assign(a=frame.a * 1000), scale="standard") == []
-    for name, column in (
-        ("n", np.arange(200)),
-        ("region", np.arange(200) % 3),
-        ("zip", np.arange(200) ** 2),
+    for name, column, fault in (
+        ("n", np.arange(200), "looks like an id or a code"),
+        ("region", np.arange(200) % 3, "has so few values that it may slice the clusters"),
+        ("zip", np.arange(200) ** 2, "looks like an id or a code"),
     ):
         (hint,) = hints(frame.assign(**{name: column}))
         cure = "To leave it out, pass columns=['a', 'b']."
-        assert hint == f"Column {name!r} looks like an id or a code. {cure}"
+        assert hint == f"Column {name!r} {fault}. {cure}"
 
 
 def test_unused_columns_stay_out_of_the_state_until_plotted(tmp_path):

@@ -21,7 +21,7 @@ def select(*nodes):
 
 
 def deselect(node):
-    return {"kind": "deselect", "node": IDS.get(node, node)}
+    return {"kind": "release", "nodes": [IDS.get(node, node)]}
 
 
 @pytest.fixture

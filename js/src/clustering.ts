@@ -28,7 +28,7 @@ export interface Cluster {
 
 type Settings = Pick<
   Selection,
-  "origin" | "cut" | "readings" | "filled" | "minSize" | "note" | "remark" | "step"
+  "origin" | "cut" | "readings" | "filled" | "minSize" | "note" | "remark" | "made" | "step"
 >;
 
 export interface Clustering extends Settings {
@@ -83,6 +83,11 @@ export function noiseOf({ clusters }: Clustering, about: About): number {
 /** What goes before a size: a preview knows neither border rows nor fringes nor the fill. */
 export function markOf({ isPreview, cut, filled, joined }: Clustering): string {
   return isPreview && (cut !== null || filled || joined) ? "≈" : "";
+}
+
+/** Whether a name is one that Python will refuse for a cluster. */
+export function isTaken({ clusters }: Clustering, name: string, label?: number): boolean {
+  return name === "Noise" || clusters.some((it) => it.label !== label && it.name === name);
 }
 
 /** Whether a cluster has rows in common with a branch. */

@@ -40,7 +40,11 @@ export function patch(parent: Element, ...children: Element[]): void {
   for (const extra of old.slice(children.length)) extra.remove();
 }
 
-export function button(content: Child, onClick: () => void, attributes: Attributes = {}) {
+export function button(
+  content: Child,
+  onClick: (event: MouseEvent) => void,
+  attributes: Attributes = {},
+) {
   const element = html("button", { type: "button", class: "dc-button", ...attributes }, content);
   element.addEventListener("click", onClick);
   return element;
@@ -51,16 +55,43 @@ const ICONS = {
   redo: "m10 3 3 3-3 3m3-3H6.5a3.5 3.5 0 0 0 0 7H9",
   more: "M2.5 8h1m4 0h1m4 0h1",
   close: "m4 4 8 8m0-8-8 8",
-  zoom: "M11.5 7a4.5 4.5 0 1 1-9 0 4.5 4.5 0 0 1 9 0ZM10.5 10.5 14 14M5 7h4M7 5v4",
+  lasso:
+    "M5 10.6C3.2 9.9 2 8.5 2 6.9 2 4.5 4.7 2.5 8 2.5s6 2 6 4.4-2.7 4.3-6 4.3H7M7.2 10.8a1.2 1.2 0 1 1-2.4 0 1.2 1.2 0 0 1 2.4 0ZM6 12c0 1.2-.7 2-2 2.2",
 };
 
-export function iconButton(icon: keyof typeof ICONS, name: string, onClick: () => void) {
+/** The attributes of a control that a key presses, from anywhere in the widget. */
+export function keyed(key: string, title: string): Attributes {
+  return { "aria-keyshortcuts": key, title: `${title} (${key})` };
+}
+
+export function menu(label: string, options: [value: string | number, title: string][]) {
+  const items = options.map(([value, title]) => html("option", { value }, title));
+  return html("select", { "aria-label": label }, ...items);
+}
+
+/** A menu in its frame, after any words. */
+export function boxed(select: HTMLSelectElement, ...words: string[]): HTMLElement {
+  return html("span", { class: "dc-menu" }, ...words.map((it) => html("span", {}, it)), select);
+}
+
+export function iconButton(
+  icon: keyof typeof ICONS,
+  name: string,
+  onClick: () => void,
+  attributes: Attributes = {},
+) {
   const picture = svg(
     "svg",
     { viewBox: "0 0 16 16", "aria-hidden": true },
     svg("path", { d: ICONS[icon] }),
   );
-  return button(picture, onClick, { class: "dc-button dc-icon", "aria-label": name, title: name });
+  const usual = { class: "dc-button dc-icon", "aria-label": name, title: name };
+  return button(picture, onClick, { ...usual, ...attributes });
+}
+
+/** Whether a click is meant to choose one more, as in a list of files. */
+export function isChoosing({ shiftKey, ctrlKey, metaKey }: MouseEvent): boolean {
+  return shiftKey || ctrlKey || metaKey;
 }
 
 export function swatch(colour: string): HTMLElement {

@@ -1,10 +1,8 @@
 /** The state of one view of the widget, and the gestures that change it. */
-import { sum } from "d3-array";
 import { type Cluster, type Clustering, clusterOn, nameOf } from "./clustering";
-import { amount } from "./format";
 import type { Kernel, Shared } from "./kernel";
-import { type Folds, type Placed, place, unfoldAround, withShown } from "./layout";
-import type { Row } from "./protocol";
+import { type Folds, type Placed, place, tidyAround, unfoldAround, withShown } from "./layout";
+import type { Edit, Row } from "./protocol";
 import { Store } from "./store";
 import { type Branch, holds } from "./tree";
 
@@ -17,12 +15,15 @@ export interface State extends Shared {
   /** The id of a cluster or a branch. */
   focus: number;
   hover: number | null;
+  /** The ids of those that the next grouping, release or keeping is for. */
+  chosen: number[];
   axis: number;
   found: Row | null;
   /** Whether the panel is on that row, which is noise, in place of the focus. */
   isStray: boolean;
   isRenaming: boolean;
   isExporting: boolean;
+  isListing: boolean;
   /** A word on the last gesture. */
   note: ((clustering: Clustering) => string) | null;
 }
@@ -53,6 +54,8 @@ export interface Target {
 
 export class Explorer extends Store<State> {
   readonly scroll: Scroll;
+  private tidied: [Folds, Folds] | null = null;
+  private isMaking = false;
 
   constructor(
     readonly kernel: Kernel,
@@ -67,11 +70,13 @@ export class Explorer extends Store<State> {
       folds: { shown: new Set(given?.shown), collapsed: new Set(given?.collapsed) },
       focus: given?.focus ?? (shared.clustering.clusters[0] ?? shared.tree.branches[0]).id,
       hover: null,
+      chosen: [],
       axis: given?.axis ?? 0,
       found: null,
       isStray: false,
       isRenaming: false,
       isExporting: false,
+      isListing: false,
       note: null,
     });
     this.scroll = { pan: given?.pan ?? 0, zoom: given?.zoom ?? null };
@@ -83,7 +88,7 @@ export class Explorer extends Store<State> {
   }
 
   override set(changes: Partial<State>): void {
-    super.set("focus" in changes ? { isStray: false, ...changes } : changes);
+    super.set("focus" in changes ? { found: null, isStray: false, ...changes } : changes);
   }
 
   get canEdit(): boolean {
@@ -167,30 +172,61 @@ export class Explorer extends Store<State> {
     if (this.state.trail.length) this.zoom(this.state.trail.slice(0, -1));
   }
 
+  /** Fold the tree around the clusters, or if nothing has changed since, open it again. */
+  tidy(): void {
+    const { folds } = this.state;
+    const [before, after] = this.tidied ?? [];
+    const tidy = before && after === folds ? before : tidyFor(this.state);
+    this.tidied = tidy === before ? null : [folds, tidy];
+    this.set({ folds: tidy });
+  }
+
   toggle({ id, branch, cluster }: Target): void {
-    this.kernel.edit(cluster ? { kind: "deselect", node: id } : { kind: "select", nodes: [id] });
+    this.kernel.edit({ kind: cluster ? "release" : "select", nodes: [id] });
     this.set({ focus: branch.id, note: null });
   }
 
-  get canSplit(): boolean {
-    const { cluster, branch } = this.focused;
-    return this.canEdit && cluster !== undefined && !cluster.small && branch.children.length > 0;
+  /** Add clusters or branches to those that are chosen, or if all are there take them out. */
+  choose(ids: number[]): void {
+    const [old, asked] = [new Set(this.state.chosen), new Set(ids)];
+    this.set({ chosen: [...(asked.isSubsetOf(old) ? old.difference(asked) : old.union(asked))] });
+  }
+
+  /** The ids of all the nodes of a cluster. */
+  partsOf({ label }: Cluster): number[] {
+    return this.state.clustering.parts.filter((it) => it.label === label).map(({ id }) => id);
+  }
+
+  /** The focused branch, or all of the focused cluster. */
+  get focusedIds(): number[] {
+    const { cluster, id } = this.focused;
+    return cluster ? this.partsOf(cluster) : [id];
+  }
+
+  /** Act on what is chosen, or else on the focus. */
+  act(kind: "group" | "release" | "keep"): void {
+    const { chosen } = this.state;
+    this.reshape({ kind, nodes: chosen.length ? chosen : this.focusedIds });
+    if (kind !== "group") this.set({ folds: tidyFor(this.state) });
+  }
+
+  /** Make an edit that may make a cluster, whose name is then asked for. */
+  reshape(edit: Edit): void {
+    this.kernel.edit(edit);
+    this.isMaking = true;
+    this.set({ chosen: [], note: null });
   }
 
   split(): void {
-    const { cluster, branch } = this.focused;
-    if (!cluster || !this.canSplit) return;
-    const nodes = branch.children.map(({ id }) => id);
-    this.kernel.edit({ kind: "select", nodes });
-    this.show(branch.children);
-    // Counted from the clustering of the moment, so the figure is Python's once that has answered.
-    const note = ({ parts: after, filled }: Clustering) => {
-      const parts = new Set(nodes);
-      const shed = cluster.own - sum(after, (part) => (parts.has(part.branch.id) ? part.own : 0));
-      const outcome = filled ? "" : `: ${amount(shed, this.state.about)} shed to noise`;
-      return `Split ${nameOf(cluster)} into ${parts.size}${outcome}.`;
-    };
-    this.set({ focus: nodes[0], note });
+    const { cluster, id } = this.focused;
+    if (!cluster) return;
+    const { step, clusters } = this.state.clustering;
+    this.kernel.edit({ kind: "split", node: id });
+    const note = (now: Clustering) =>
+      now.step === step
+        ? ""
+        : `Split ${nameOf(cluster)} into ${now.clusters.length - clusters.length + 1}.`;
+    this.set({ note });
   }
 
   /** The branch that the focused cluster would merge into. */
@@ -224,8 +260,21 @@ export class Explorer extends Store<State> {
       // A note lasts from a gesture's preview through Python's answer to it.
       if (shared.pending.length >= before.pending.length) next.note = null;
     }
+    if (clustering.step !== before.clustering.step || tree !== before.tree) {
+      const known = new Set(clustering.parts.map(({ id }) => id));
+      next.chosen = before.chosen.filter((id) => known.has(id) || tree.byId.has(id));
+    }
+    if (this.isMaking && !shared.pending.length) {
+      this.isMaking = false;
+      const made = targetOf(next, clustering.made)?.cluster;
+      if (made) {
+        const { id } = clustering.clusters[made.label];
+        Object.assign(next, { focus: id, isRenaming: !made.name, found: null, isStray: false });
+      }
+    }
     if (tree !== before.tree) next.trail = before.trail.filter((id) => tree.byId.has(id));
-    if (tree !== before.tree || hidesNewClusters(before, next)) next.folds = foldsFor(next);
+    if (shared.tidyings !== before.tidyings) next.folds = tidyFor(next);
+    else if (tree !== before.tree || hidesNewClusters(before, next)) next.folds = foldsFor(next);
     this.set(next);
   }
 }
@@ -245,8 +294,20 @@ function targetOf({ tree, clustering }: State, id: number | null): Target | unde
 }
 
 function foldsFor(state: State): Folds {
-  const wanted = state.clustering.parts.map(({ branch }) => branch);
+  const { parts, clusters } = state.clustering;
+  const wanted = (parts.length > state.columns ? clusters : parts).map(({ branch }) => branch);
   return unfoldAround(state.tree, rootOf(state), wanted, state.columns);
+}
+
+/** Around every selected node if they fit, or else each cluster's largest, or the named ones'. */
+function tidyFor(state: State): Folds {
+  const { parts, clusters } = state.clustering;
+  for (const some of [parts, clusters, clusters.filter(({ name }) => name !== null)]) {
+    const wanted = some.map(({ branch }) => branch);
+    const folds = tidyAround(rootOf(state), wanted, state.columns);
+    if (folds) return folds;
+  }
+  return foldsFor(state);
 }
 
 /** Whether a method or Python selected branches out of sight. Gestures leave the picture still. */
@@ -258,7 +319,7 @@ function hidesNewClusters(before: State, next: State): boolean {
   const inSight = new Set(place(rootOf(next), folds).map(({ branch }) => branch));
   // Old clusters that were too many to show are new to the picture once they are few.
   const nowFit = old.size > next.columns && clustering.parts.length <= next.columns;
-  return clustering.parts.some(
+  return (clustering.parts.length > next.columns ? clustering.clusters : clustering.parts).some(
     ({ id, branch }) => (nowFit || !old.has(id)) && !inSight.has(branch),
   );
 }

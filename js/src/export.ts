@@ -18,7 +18,7 @@ const STYLES = [
   "opacity",
 ];
 /** What serves the pointer and means nothing on paper. */
-const CONTROLS = ".dc-hit, .dc-rings, .dc-parked, .dc-toggle";
+const CONTROLS = ".dc-hit, .dc-rings, .dc-parked, .dc-toggle, .dc-lasso";
 const LEGEND = { entries: 60, line: 20, margin: 14 };
 const PNG_SCALE = 2;
 
@@ -35,7 +35,7 @@ function freeze(picture: SVGSVGElement, x: number, y: number): SVGElement {
 }
 
 export function toSvg(explorer: Explorer, widget: HTMLElement): Blob {
-  const { about, scatter, clustering } = explorer.state;
+  const { about, scatter, clustering, tint } = explorer.state;
   const [tree, axes] = widget.querySelectorAll<SVGSVGElement>(".dc-picture");
   const canvas = widget.querySelector("canvas") as HTMLCanvasElement;
   const [left, right, dots] = [tree, axes, canvas].map((element) =>
@@ -45,7 +45,8 @@ export function toSvg(explorer: Explorer, widget: HTMLElement): Blob {
   const width = left.width + right.width;
   const top = Math.max(32, (left.height - right.height) / 2);
   const [dotsX, dotsY] = [left.width + dots.left - right.left, top + dots.top - right.top];
-  const title = `${about.coordinates[scatter.y.index]} against ${about.coordinates[scatter.x.index]}`;
+  const [across, up] = [scatter.x, scatter.y].map(({ index }) => about.coordinates[index]);
+  const title = `${up} against ${across}${tint ? `, by ${about.tints[tint.index]}` : ""}`;
   const footnote = widget.querySelector(".dc-footnote")?.textContent ?? "";
   const size = (rows: number) => markOf(clustering) + count(rows);
   const parts = [
@@ -79,6 +80,12 @@ export function toSvg(explorer: Explorer, widget: HTMLElement): Blob {
   if (unlisted > 0) entry(`and ${count(unlisted)} more`, "none");
   const noise = noiseOf(clustering, about);
   if (noise) entry(`Noise (${size(noise)})`, NOISE);
+  if (tint) {
+    [x, y] = [LEGEND.margin, y + LEGEND.line];
+    const colours = tint.isRamp ? [tint.palette[0], ...tint.palette.slice(-1)] : tint.palette;
+    for (const [at, words] of tint.key.entries())
+      entry(`${about.tints[tint.index]} ${words}`, colours[at]);
+  }
 
   const height = y + LEGEND.margin;
   const paper = svg("rect", { width, height, fill: backgroundColor });

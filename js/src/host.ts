@@ -23,6 +23,18 @@ export function connectionOf(model: AnyModel): Connection | undefined {
   return (model.widget_manager as { kernel?: Connection } | undefined)?.kernel ?? undefined;
 }
 
+/** The height to which the host cuts an output, as marimo's editor does, if it does. */
+export function roomFor(widget: HTMLElement): number | null {
+  const around = (it: Element) => it.parentElement ?? (it.getRootNode() as ShadowRoot).host;
+  let padding = 0;
+  for (let box = around(widget); box; box = around(box)) {
+    const { maxHeight, paddingTop, paddingBottom } = getComputedStyle(box);
+    padding += Number.parseFloat(paddingTop) + Number.parseFloat(paddingBottom) || 0;
+    if (/^[\d.]+px$/.test(maxHeight)) return Number.parseFloat(maxHeight) - padding;
+  }
+  return null;
+}
+
 /**
  * Report the link's state now and as it changes. Silence cannot tell, for a busy kernel is silent
  * too. Returns a function that stops the reports.

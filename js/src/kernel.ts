@@ -10,10 +10,13 @@ import {
   decode,
   type Earlier,
   type Edit,
+  type Jobs,
   type Numbered,
+  type Progress,
   type Questions,
   type Saving,
   type Scatter,
+  type Tint,
   type Traits,
 } from "./protocol";
 import { Store } from "./store";
@@ -23,11 +26,23 @@ import { growTree, type Tree } from "./tree";
 export const PATIENCE_MS = 1000;
 /** How many clusterings are remembered, to preview undo and redo. */
 const REMEMBERED = 20;
+const TRAITS: (keyof Traits)[] = [
+  "_about",
+  "_branches",
+  "_selection",
+  "_scatter",
+  "_tint",
+  "_code",
+  "_saving",
+  "_jobs",
+  "_receipts",
+];
 
 export interface Shared {
   about: About;
   tree: Tree;
   scatter: Scatter;
+  tint: Tint | null;
   /** Python's, and that with a preview of the pending edits. */
   confirmed: Clustering;
   clustering: Clustering;
@@ -39,6 +54,9 @@ export interface Shared {
   isHeld: boolean;
   /** The entries of the journal that are on offer. */
   offers: Earlier[];
+  jobs: Progress[];
+  /** How often Python has asked the views to tidy their trees. */
+  tidyings: number;
   /** "absent" is an exported page, which never had a kernel. */
   status: "ready" | "waiting" | "unreachable" | "gone" | "absent";
   error: string;
@@ -62,6 +80,7 @@ function read(get: (name: keyof Traits) => unknown, status: Shared["status"]): S
     about: decode(get("_about")),
     tree,
     scatter: decode(get("_scatter")),
+    tint: decode(get("_tint")),
     confirmed: clustering,
     clustering,
     code: get("_code") as Code,
@@ -69,6 +88,8 @@ function read(get: (name: keyof Traits) => unknown, status: Shared["status"]): S
     pending: [],
     isHeld: false,
     offers: [],
+    jobs: [],
+    tidyings: 0,
     status,
     error: "",
   };
@@ -98,14 +119,16 @@ export class LiveKernel implements Kernel {
   private patience: ReturnType<typeof setTimeout> | undefined;
   private isLate = false;
   private isRerunning = false;
+  private isPolling = false;
+  private failure: number;
 
   constructor(private model: AnyModel) {
     this.store = new Store(read((name) => model.get(name), "ready"));
     this.remember(this.store.state.confirmed);
+    [this.failure] = (model.get("_jobs") as Jobs).failure;
     // Some hosts announce the traits of one message one by one, so wait until all are in.
     let isDue = false;
-    const names = ["_scatter", "_branches", "_selection", "_code", "_saving", "_receipts"] as const;
-    for (const name of names) {
+    for (const name of TRAITS) {
       this.isNew(name);
       model.on(`change:${name}`, () => {
         if (isDue) return;
@@ -116,7 +139,8 @@ export class LiveKernel implements Kernel {
         });
       });
     }
-    model.on("msg:custom", ({ page, number, error, answer }) => {
+    model.on("msg:custom", ({ page, number, error, answer, command }) => {
+      if (command === "tidy") this.store.set({ tidyings: this.store.state.tidyings + 1 });
       const asker = page === this.page && this.askers.get(number);
       if (!asker) return;
       this.askers.delete(number);
@@ -129,12 +153,14 @@ export class LiveKernel implements Kernel {
       clearTimeout(this.patience);
     };
     this.greet().catch(() => {}); // a link that fails says so by its status
+    this.poll();
   }
 
   edit(edit: Edit): void {
     if (this.reach === "gone") return;
     this.rehearsed = null;
-    const pending = [...this.store.state.pending, { ...edit, number: ++this.counter }];
+    const { about, pending: earlier } = this.store.state;
+    const pending = [...earlier, { ...edit, number: ++this.counter, tree: about.tree }];
     this.show({ pending, error: "" });
     this.sendEdits();
   }
@@ -148,7 +174,8 @@ export class LiveKernel implements Kernel {
     new Promise((resolve, reject) => {
       if (this.reach === "gone") throw new Error("The kernel is gone.");
       this.askers.set(++this.counter, { resolve, reject });
-      this.send({ number: this.counter, kind, question });
+      const { tree } = this.store.state.about;
+      this.send({ number: this.counter, kind, question: { ...question, tree } });
     });
 
   /** Hand over what earlier pages could not, and see whether there is work to offer. */
@@ -159,6 +186,22 @@ export class LiveKernel implements Kernel {
       if (await this.ask("rescue", left)) hold(fingerprint as string, { ...left, edits: [] });
     const [offers] = await Promise.all([this.ask("earlier", {}), this.ask("code", {})]);
     if (offers[0]?.isNews) this.store.set({ offers });
+  }
+
+  /** Follow the jobs to their ends. Python lands each in its answer, on the thread of messages. */
+  private async poll(): Promise<void> {
+    const running = () => (this.model.get("_jobs") as Jobs).running;
+    const tell = (known: Progress[]) => {
+      const of = (title: string) =>
+        known.find((job) => job.title === title) ?? { title, stage: "", share: 0 };
+      this.store.set({ jobs: this.reach === "gone" ? [] : running().map(of) });
+    };
+    tell(this.store.state.jobs);
+    if (this.isPolling) return;
+    this.isPolling = true;
+    while (running().length && this.reach !== "gone")
+      tell(await this.ask("progress", {}).catch(() => []));
+    this.isPolling = false;
   }
 
   /**
@@ -204,6 +247,8 @@ export class LiveKernel implements Kernel {
   private receive(): void {
     const { model, seen, store } = this;
     const changes: Partial<Shared> = { code: model.get("_code"), saving: model.get("_saving") };
+    if (this.isNew("_about")) changes.about = decode(seen._about);
+    if (this.isNew("_tint")) changes.tint = decode(seen._tint);
     if (this.isNew("_scatter")) changes.scatter = decode(seen._scatter);
     if (this.isNew("_branches")) {
       changes.tree = growTree(decode(seen._branches));
@@ -221,10 +266,13 @@ export class LiveKernel implements Kernel {
       const fresh = errors.filter((it) => it.number >= pending[0].number).map(({ text }) => text);
       changes.error = [...new Set([error, ...fresh])].join(" ").trim();
     }
+    const [failed, cause] = (model.get("_jobs") as Jobs).failure;
+    if (failed !== this.failure) [this.failure, changes.error] = [failed, cause];
     if (offers.length && offers[0].outcome === changes.saving?.outcome) changes.offers = [];
     this.show(changes);
     this.setReach("live");
-    this.announce(changes.pending !== undefined);
+    this.announce(changes.pending !== undefined || changes.about !== undefined);
+    this.poll();
   }
 
   /** Have marimo rerun the cells that read the widget, which it does when a page sets a trait. */
@@ -270,7 +318,11 @@ export class LiveKernel implements Kernel {
     }
     const known = (steps: number[]) => steps.map((step) => this.steps.get(step));
     const history = { past: known(past), now: confirmed, future: known(future) };
-    const edits = this.rehearsed ? [...pending, this.rehearsed] : pending;
+    if (changes.about) this.rehearsed = null;
+    const edits = [
+      ...pending.filter((edit) => edit.tree === about.tree),
+      this.rehearsed ?? [],
+    ].flat();
     const clustering = foresee(history, edits, tree, about);
     this.store.set({ ...changes, clustering, status: this.status });
   }

@@ -9,6 +9,8 @@ import { type Branch, holds, type Tree } from "./tree";
 /** With nothing more to reveal, show branches until the tree has this many tips. */
 const CALM_TIPS = 6;
 
+const TWIGS_AT_ONCE = 4;
+
 /** Both sets hold ids. */
 export interface Folds {
   shown: ReadonlySet<number>;
@@ -65,6 +67,19 @@ export function unfoldAround(tree: Tree, root: Branch, wanted: Branch[], columns
     if (place(root, folds).filter(({ isTip }) => isTip).length <= columns) return folds;
   }
   return unfold(tree, root, wanted, columns);
+}
+
+/** The fewest folds in which each wanted branch has a figure, if the columns allow that. */
+export function tidyAround(root: Branch, wanted: Branch[], columns: number): Folds | null {
+  const inside = wanted.filter((branch) => branch !== root && holds(root, branch));
+  if (!inside.length || inside.length > columns) return null;
+  const folds = withShown({ shown: new Set([root.id]), collapsed: new Set() }, inside);
+  return place(root, folds).filter(({ isTip }) => isTip).length <= columns ? folds : null;
+}
+
+/** The twigs to open of many. The others stay a dot, which opens the next few. */
+export function largest(twigs: Branch[]): Branch[] {
+  return twigs.toSorted((a, b) => b.size - a.size).slice(0, TWIGS_AT_ONCE);
 }
 
 /** The folds in which each of some branches has a figure of its own. */

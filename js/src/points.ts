@@ -1,11 +1,12 @@
 /** The scatter's points as pixels. Writing `ImageData` is far faster than drawing shapes. */
-import { bisectLeft, cross, range } from "d3-array";
+import { bisectLeft, cross, max, median, range, sort } from "d3-array";
 import type { Cluster, Clustering } from "./clustering";
-import type { Numbers, Scatter } from "./protocol";
+import type { Numbers, Scatter, Tint } from "./protocol";
 
 /** A mid grey that shows on light and on dark pages alike. */
 export const NOISE = "#8b93a1";
 const LIT_NOISE = "#6f7d93";
+const PROBES = 100;
 
 /** The pixel at which a coordinate's 0 and 1 fall. */
 export type Span = [number, number];
@@ -32,10 +33,9 @@ export class Points {
   /** The points that lack a coordinate. */
   readonly missing: number[] = [];
 
-  constructor(
-    readonly scatter: Scatter,
-    private palette: string[],
-  ) {
+  private palette: string[] = [];
+
+  constructor(readonly scatter: Scatter) {
     this.centres = new Int32Array(scatter.x.values.length).fill(-1);
     this.colours = new Uint8Array(this.centres.length);
     const [xs, ys] = [scatter.x.values, scatter.y.values];
@@ -72,12 +72,29 @@ export class Points {
     }
   }
 
-  colour({ clusters, parts, joined }: Clustering): void {
+  colour({ clusters, parts, joined }: Clustering, palette: string[], tint: Tint | null): void {
     this.joined = joined;
+    this.palette = tint?.palette ?? palette;
+    if (tint) {
+      this.colours.set(tint.shades);
+      return;
+    }
     this.colours.fill(0);
     for (let i = 0; joined && i < joined.length; i++)
       if (joined[i]) this.colours[i] = clusters[joined[i] - 1].colour + 1;
     for (const part of parts) this.colours.fill(part.colour + 1, ...this.range(part));
+  }
+
+  /** The pixels of a few points of a range of slots, from the most central on. */
+  middles(slots: Slots): Span[] {
+    const [from, to] = this.range(slots);
+    const { width } = this.image;
+    const seen = range(from, to, Math.ceil((to - from) / PROBES) || 1)
+      .map((point) => this.centres[point])
+      .filter((centre) => centre >= 0)
+      .map((centre): Span => [centre % width, Math.floor(centre / width)]);
+    const [x, y] = [0, 1].map((side) => median(seen, (it) => it[side]) ?? 0);
+    return sort(seen, (it) => Math.hypot(it[0] - x, it[1] - y));
   }
 
   /** The clusters that have points, but none that can be drawn. */
@@ -92,26 +109,31 @@ export class Points {
     return clusters.filter(({ label }) => all[label + 1] && all[label + 1] === lacking[label + 1]);
   }
 
-  /** The picture. With a branch or a cluster to light up, the other points fade. */
-  paint(lit: (Slots & { cluster?: Cluster }) | undefined): ImageData {
+  /** The picture. With branches or clusters to light up, the other points fade. */
+  paint(lit: (Slots & { cluster?: Cluster })[]): ImageData {
     const { centres, colours, stamp, joined } = this;
     const pixels = new Uint32Array(this.image.data.buffer).fill(0);
-    const draw = ([from, to]: Span, shades: number[], only = 0) => {
+    const draw = ([from, to]: Span, shades: number[], only?: Uint8Array) => {
       const table = Uint32Array.from(shades);
       for (let i = from; i < to; i++) {
         const centre = centres[i];
         const shade = table[colours[i]];
-        if (centre < 0 || !shade || (only && joined?.[i] !== only)) continue;
+        if (centre < 0 || !shade || (only && !only[(joined as Numbers)[i]])) continue;
         for (let k = 0; k < stamp.length; k++) pixels[centre + stamp[k]] = shade;
       }
     };
     const all: Span = [0, centres.length];
     const shades = (alpha: number) => this.palette.map((hex) => pixel(hex, alpha));
-    draw(all, [pixel(NOISE, lit ? 40 : 115), ...this.palette.map(() => 0)]);
-    draw(all, [0, ...shades(lit ? 50 : 255)]);
+    draw(all, [pixel(NOISE, lit.length ? 40 : 115), ...this.palette.map(() => 0)]);
+    draw(all, [0, ...shades(lit.length ? 50 : 255)]);
     const bright = [pixel(LIT_NOISE, 255), ...shades(255)];
-    if (lit?.cluster && joined) draw(all, bright, lit.cluster.label + 1);
-    if (lit) draw(this.range(lit), bright);
+    const labels = lit.flatMap(({ cluster }) => (cluster ? cluster.label + 1 : []));
+    if (labels.length && joined) {
+      const isLit = new Uint8Array((max(labels) as number) + 1);
+      for (const label of labels) isLit[label] = 1;
+      draw(all, bright, isLit);
+    }
+    for (const slots of lit) draw(this.range(slots), bright);
     return this.image;
   }
 

@@ -1,8 +1,8 @@
 /** What the edits that are still on their way to Python will give. */
 import { group, sum } from "d3-array";
-import { type Cluster, type Clustering, overlaps } from "./clustering";
+import { type Cluster, type Clustering, isTaken, overlaps } from "./clustering";
 import { assignColours } from "./colours";
-import type { About, Edit, Numbers } from "./protocol";
+import { type About, type Edit, isStep, type Numbers } from "./protocol";
 import { type Branch, holds, isAlive, rowsAt, type Tree } from "./tree";
 
 /** Python's clustering, between those that undo and redo lead to, where the page has seen them. */
@@ -23,14 +23,14 @@ export function foresee(history: History, edits: Edit[], tree: Tree, about: Abou
       if (!from.length) continue;
       to.push(now);
       now = from.pop() ?? now;
-    } else if (edit.kind !== "plot" && edit.kind !== "settle") {
+    } else if (isStep(edit)) {
       past.push(now);
       future = [];
       now = preview(now, edit, tree, about);
     }
   }
   if (!edits.length) return now;
-  return { ...now, remark: "", canUndo: past.length > 0, canRedo: future.length > 0 };
+  return { ...now, remark: "", made: null, canUndo: past.length > 0, canRedo: future.length > 0 };
 }
 
 /** What an edit will give, as far as the drawn branches tell. */
@@ -86,15 +86,19 @@ export function preview(before: Clustering, edit: Edit, tree: Tree, about: About
         others.map((old) => (old === donor ? heir : old)),
       );
     }
-    case "deselect": {
-      const branch = tree.byId.get(edit.node);
-      const isKept = (old: Cluster) => old.id !== edit.node && !(branch && overlaps(old, branch));
-      return replace(before.parts.filter(isKept), null);
+    case "release":
+    case "keep": {
+      const ids = new Set(edit.nodes);
+      const branches = edit.nodes.flatMap((id) => tree.byId.get(id) ?? []);
+      const isMeant = (old: Cluster) => ids.has(old.id) || branches.some((it) => overlaps(old, it));
+      const kept = before.parts.filter((old) => isMeant(old) === (edit.kind === "keep"));
+      return replace(kept, null);
     }
     case "clear":
       return { ...replace([], null), filled: false };
     case "cut": {
       const { height } = edit;
+      if (height === null) return { ...before, origin: "hand", cut: null, readings: [] };
       const alive = tree.branches.filter((branch) => isAlive(branch, height));
       return replace(
         alive.map((branch) => draft(branch, height)),
@@ -103,8 +107,7 @@ export function preview(before: Clustering, edit: Edit, tree: Tree, about: About
     }
     case "rename": {
       const renamed = before.parts.find(({ id }) => id === edit.node)?.label;
-      const isTaken = before.clusters.some((it) => it.label !== renamed && it.name === edit.name);
-      if (isTaken || edit.name === "Noise") return before;
+      if (isTaken(before, edit.name, renamed)) return before;
       const parts = before.parts.map((old) =>
         old.label === renamed ? { ...old, name: edit.name || null } : old,
       );

@@ -41,13 +41,27 @@ export interface Method {
   takesK: boolean;
 }
 
-/** What never changes. */
+/** A flaw of the distance, with the words for a button that mends it, and for doing so in code. */
+export interface Hint {
+  fault: string;
+  action: string;
+  cure: string;
+}
+
+/** What changes only with the tree. */
 export interface About {
+  /** A hash of it. Each edit and question says which tree it is for. */
+  tree: number;
+  /** The clusters that this is a closer look at, the outermost first. */
+  within: string[];
+  canRebuild: boolean;
+  /** Whether the used columns tell a reader nothing, as those of an embedding do. */
+  isNameless: boolean;
   rows: number;
   /** The total, if rows have weights. Sizes and counts then go by weight, and spans by rows. */
   weight: number | null;
   facts: string[];
-  hints: string[];
+  hints: Hint[];
   palette: string[];
   axes: Axis[];
   methods: Method[];
@@ -55,6 +69,13 @@ export interface About {
   leastSize: number;
   /** The titles of what the scatter can show. */
   coordinates: string[];
+  /** Those that it opens with, and the two of the map if it can have one. */
+  usual: number[];
+  map: number[];
+  /** Whether there are so many columns that the map gets a button. */
+  isWide: boolean;
+  /** The titles of what the points can be coloured by. The first is their cluster. */
+  tints: string[];
 }
 
 /** The condensed tree, in preorder. */
@@ -100,6 +121,8 @@ export interface Selection {
   note: string;
   /** On the names that the last edit moved or dropped. */
   remark: string;
+  /** A node of the cluster that a lasso or a grouping has just made. */
+  made: number | null;
   /** The numbers of this state, and of those that undo and redo lead to, the nearest last. */
   step: number;
   past: number[];
@@ -150,6 +173,8 @@ type Failure = { number: number; text: string };
 
 export interface Coordinate {
   index: number;
+  /** A date is in mean years. */
+  kind: "real" | "whole" | "date" | "map";
   low: number;
   high: number;
   /** From 0 at `low` to 1 at `high`; NaN where the value is missing. */
@@ -165,11 +190,65 @@ export interface Scatter {
   y: Coordinate;
 }
 
+/** The points' colours, where those are not their clusters'. */
+export interface Tint {
+  index: number;
+  /** For each point, its place in the palette plus one, or 0 for none. */
+  shades: Numbers;
+  palette: string[];
+  /** The words for each colour, or for the two ends of a ramp. */
+  key: string[];
+  isRamp: boolean;
+}
+
+/** The titles of the jobs in the background, and the number and error of the last that failed. */
+export interface Jobs {
+  running: string[];
+  failure: [number, string];
+}
+
+export interface Progress {
+  title: string;
+  stage: string;
+  share: number;
+}
+
+/** The options of a tree. */
+export interface Form {
+  metric: string;
+  minPoints: number;
+  used: Scaled[];
+}
+
+/** A used column, by its position. Only the ways "per" and "asinh" have an amount. */
+export interface Scaled {
+  at: number;
+  way: string;
+  amount: string;
+}
+
+export interface Column {
+  at: number;
+  title: string;
+  kind: "number" | "time" | "category" | "vector";
+}
+
+/** The form as it stands, and what may be chosen in it. */
+export interface Distance {
+  form: Form;
+  metrics: string[];
+  /** The positions of latitude and longitude, if the table has them. */
+  place: number[];
+  columns: Column[];
+}
+
 export interface Traits {
   _about: About;
   _branches: Branches;
   _selection: Selection;
   _scatter: Scatter;
+  _tint: Tint | null;
+  _jobs: Jobs;
   _code: Code;
   _saving: Saving;
   _receipts: Receipts;
@@ -177,20 +256,32 @@ export interface Traits {
 
 export type Edit =
   | { kind: "select"; nodes: number[] }
-  | { kind: "deselect"; node: number }
+  | { kind: "release" | "keep" | "group"; nodes: number[] }
+  | { kind: "split" | "closer"; node: number }
+  | { kind: "lasso"; x: number; y: number; corners: number[][] }
+  | { kind: "suggest" }
+  | { kind: "back" }
+  | { kind: "rebuild"; form: Form }
+  | { kind: "hint" | "tint"; index: number }
+  | { kind: "cancel"; title: string }
   | { kind: "clear" }
   | { kind: "restore"; step: string }
-  | { kind: "cut"; height: number }
+  | { kind: "cut"; height: number | null }
   | { kind: "method"; name: string; k: number }
   | { kind: "resize"; size: number }
   | { kind: "fill"; on: boolean }
   | { kind: "rename"; node: number; name: string }
   | { kind: "undo" }
   | { kind: "redo" }
-  | { kind: "plot"; side: "x" | "y"; index: number }
+  | { kind: "plot"; x?: number; y?: number }
   | { kind: "settle"; overwrite: boolean };
 
-export type Numbered = Edit & { number: number };
+export type Numbered = Edit & { number: number; tree: number };
+
+/** Whether an edit is a step for undo as soon as Python has it. */
+export function isStep({ kind }: Edit): boolean {
+  return !["plot", "tint", "settle", "cancel", "rebuild", "hint", "closer"].includes(kind);
+}
 
 /** A page's edits that Python has not confirmed, and the state that they start from. */
 export interface Unconfirmed {
@@ -207,6 +298,8 @@ export interface Row {
   label: string;
   cluster: number;
   values: [column: string, value: string][];
+  /** The number of columns that are left out of `values`. */
+  more: number;
   x: number | null;
   y: number | null;
   /** For a row that was searched for: its place among the matches, from 1, and their number. */
@@ -218,11 +311,17 @@ export interface Contrast {
   column: string;
   inside: number[];
   outside: number[];
-  /** The category that marks the cluster most, or the two ends of a numeric column. */
+  /** The category or the words that mark the cluster most, or the ends of a numeric column. */
   bins: string[];
-  categorical: boolean;
+  kind: "numeric" | "rate" | "categorical" | "text";
   typicalInside: string;
   typicalOutside: string;
+}
+
+/** A cluster's typical rows. */
+export interface Examples {
+  labels: string[];
+  columns: { title: string; isText: boolean; cells: string[] }[];
 }
 
 /** Each question that a page may ask, with its arguments and its answer. */
@@ -232,9 +331,16 @@ export interface Questions {
   earlier: [Nothing, Earlier[]];
   /** The answer tells whether the edits are safe now. */
   rescue: [Unconfirmed, boolean];
-  row: [{ slot: number }, Row];
+  row: [{ slot: number; isWhole?: true }, Row];
   find: [{ text: string; at: number }, Row];
   explain: [{ node: number; against: string }, Contrast[]];
+  examples: [{ node: number }, Examples];
+  /** A name for each cluster that has none, by its id. */
+  names: [Nothing, [number, string][]];
+  distance: [Nothing, Distance];
+  shares: [{ form: Form }, number[]];
+  /** Python waits a moment for the jobs before it answers, and finishes those that are done. */
+  progress: [Nothing, Progress[]];
   html: [{ look: unknown }, string];
 }
 

@@ -28,6 +28,10 @@ export const eps: Axis = {
 };
 
 export const about: About = {
+  tree: 0,
+  within: [],
+  canRebuild: true,
+  isNameless: false,
   rows: 100,
   weight: null,
   facts: [],
@@ -37,4 +41,8 @@ export const about: About = {
   methods: [],
   leastSize: 2,
   coordinates: [],
+  usual: [0, 1],
+  map: [],
+  isWide: false,
+  tints: [],
 };

@@ -17,6 +17,7 @@ const nothing: Clustering = {
   minSize: 5,
   note: "",
   remark: "",
+  made: null,
   readings: [],
   step: 0,
   canUndo: false,
@@ -33,7 +34,7 @@ test("selecting a branch releases its ancestors and descendants, and no others",
 });
 
 test("deselecting a branch releases all that it holds", () => {
-  expect(ids(after(select(103, 105, 106), { kind: "deselect", node: 101 }))).toEqual([106]);
+  expect(ids(after(select(103, 105, 106), { kind: "release", nodes: [101] }))).toEqual([106]);
 });
 
 test("a cut takes the rows that remain in the branches it crosses", () => {
@@ -73,7 +74,7 @@ test("a name that Python will refuse is not previewed", () => {
 
 test("the clusters that stay keep their fringe, and a released one loses it", () => {
   const before = { ...after(select(101, 106)), joined: Uint8Array.of(1, 2, 0, 2) };
-  const { joined } = preview(before, { kind: "deselect", node: 101 }, tree, about);
+  const { joined } = preview(before, { kind: "release", nodes: [101] }, tree, about);
   expect([...(joined ?? [])]).toEqual([0, 1, 0, 1]);
 });
 
@@ -88,7 +89,7 @@ test("a group keeps one label, name and colour while its parts come and go", () 
   expect(more.clusters[0].count).toBe(first.size + third.size);
   const renamed = preview(more, { kind: "rename", node: 108, name: "pair" }, tree, about);
   expect(renamed.parts.map(({ name }) => name)).toEqual(["pair", null, null, "pair"]);
-  const fewer = preview(renamed, { kind: "deselect", node: 103 }, tree, about);
+  const fewer = preview(renamed, { kind: "release", nodes: [103] }, tree, about);
   expect(fewer.clusters.find(({ id }) => id === 108)).toMatchObject({
     name: "pair",
     count: third.size,
@@ -98,7 +99,7 @@ test("a group keeps one label, name and colour while its parts come and go", () 
 test("undo and redo are foreseen through pending edits and those that Python has confirmed", () => {
   const history = { past: [after(select(101))], now: after(select(106)), future: [] };
   const [undo, redo]: Edit[] = [{ kind: "undo" }, { kind: "redo" }];
-  const plot: Edit = { kind: "plot", side: "x", index: 1 };
+  const plot: Edit = { kind: "plot", x: 1 };
   const foreseen = (...edits: Edit[]) => foresee(history, edits, tree, about);
   expect(ids(foreseen(select(108), plot, undo))).toEqual([106]);
   expect(ids(foreseen(select(108), undo, undo, undo))).toEqual([101]);

@@ -6,6 +6,7 @@ import numbers
 import os
 import warnings
 from collections.abc import Collection, Iterator, Set
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,9 @@ from pandas.api.types import is_list_like
 from dctree._arrays import Longs
 
 MAX_MATRIX_BYTES = 16 * 2**30
+
+# Where set, it gathers the warnings, as those of a background thread would land in any cell.
+WARNINGS = ContextVar[list[str] | None]("warnings", default=None)
 
 
 def whole(name: str, value: Any, least: int = 1) -> int:
@@ -100,6 +104,9 @@ def amount(size: float) -> str:
 
 def warn(message: str) -> None:
     """Warn at the line of the caller's own code."""
+    if (gathered := WARNINGS.get()) is not None:
+        gathered.append(message)
+        return
     package = os.path.dirname(__file__) + os.sep
     frame, level = inspect.currentframe(), 1
     while frame is not None and frame.f_code.co_filename.startswith(package):

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from itertools import repeat
-from operator import truediv
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 import numpy as np
@@ -11,10 +10,9 @@ import pandas as pd
 
 from dctree._checks import listed, number, optional_whole, whole
 from dctree._model import anchors, edits
-from dctree._model.labelling import Labelling, label_rows
+from dctree._model.labelling import label_rows
 from dctree._model.likeness import Extent
 from dctree._model.model import Model
-from dctree._model.plan import Plan, Where, calls
 from dctree._model.selection import Fringe, Rule, Selection
 from dctree._public import Public, inner
 from dctree._select.by_hand import Places, picked
@@ -329,28 +327,6 @@ class Tree[M: Model](Public[M]):
 
     def _clustering(self, selection: Selection) -> Clustering:
         return Clustering(self, label_rows(self._inner, selection))
-
-
-def follow(tree: Tree[Any], plan: Plan) -> Labelling:
-    """Carry out a plan that was read from JSON, by the very calls that its code would make."""
-    named = {str(name): name for name in tree.columns}
-
-    def node(where: Where) -> Node | None:
-        given = where | {"share": truediv(*where["share"])}
-        if "grown" in where:
-            given["grown"] = truediv(*where["grown"][0]), where["grown"][1]
-        if isinstance(where.get("row"), list):
-            given["row"] = tuple(where["row"])
-        if isinstance(where.get("near"), dict):
-            given["near"] = {named[name]: it for name, it in where["near"].items()}
-        found: Node | None = tree.node(**given)
-        return found
-
-    result: Any = tree
-    for call in calls(plan, node):
-        result = getattr(result, call.method)(*call.subjects, **call.options)
-    found: Labelling = inner(result)
-    return found
 
 
 def _share(share: object) -> float:

@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,19 +12,26 @@ import traitlets
 
 from dctree._checks import whole
 from dctree._public import inner
-from dctree._tree import Tree, follow
-from dctree._view.scatter import Scatter
-from dctree._widget import details, finder, inbox, page, protocol, snippets
+from dctree._tree import Tree
+from dctree._widget import inbox, page, snippets
+from dctree._widget.answers import answer
+from dctree._widget.builds import Build, build_of, is_rebuilt
+from dctree._widget.carry import carried
 from dctree._widget.editor import Editor
+from dctree._widget.history import opening
 from dctree._widget.kept import KeptFile
 from dctree._widget.lifetime import OUTPUTS
+from dctree._widget.mirror import SHOWN, Mirror
 from dctree._widget.picture import picture
 from dctree._widget.protocol import Message
-from dctree._widget.scene import Scene
-from dctree._widget.work import Source, Work
+from dctree._widget.steps import loaded
+from dctree._widget.work import Source
+from dctree._widget.workbench import BUILDING, MAPPING, Workbench
 from dctree.clustering import Clustering
 
-_SHOWN = "_about", "_branches", "_selection", "_scatter", "_code"
+_SETTABLE = "tree", "clustering", "selected", "eps", "min_cluster_size"
+_FOREIGN = "The clustering belongs to another tree. Run its to_code() on this."
+_POLL_SECONDS = 0.1  # for which a page's question about a job may hold up its other messages
 
 
 class DCTreeWidget(anywidget.AnyWidget):
@@ -42,6 +48,8 @@ class DCTreeWidget(anywidget.AnyWidget):
 
     Attributes
     ----------
+    tree : DCTree or LevelSetTree
+        The tree that is shown. One that is assigned takes over the names, and can be undone.
     labels : Series
         The labels of the present clustering. Read-only.
     clustering : Clustering
@@ -69,6 +77,7 @@ class DCTreeWidget(anywidget.AnyWidget):
     _css = page.STYLE
 
     labels = traitlets.Any(read_only=True)
+    tree = traitlets.Any()
     clustering = traitlets.Any()
     selected = traitlets.Any().tag(sync=True)
     eps = traitlets.Any().tag(sync=True)
@@ -78,44 +87,31 @@ class DCTreeWidget(anywidget.AnyWidget):
     _branches = traitlets.Any().tag(sync=True)
     _selection = traitlets.Any().tag(sync=True)
     _scatter = traitlets.Any().tag(sync=True)
+    _tint = traitlets.Any().tag(sync=True)
     _code = traitlets.Any().tag(sync=True)
     _saving = traitlets.Any().tag(sync=True)
+    _jobs = traitlets.Any().tag(sync=True)
     _receipts = traitlets.Any().tag(sync=True)
     _seen = traitlets.Any(0).tag(sync=True)  # set by the page, so that marimo reruns cells
 
     def __init__(self, tree: Tree[Any], clustering: Clustering | None = None) -> None:
-        if not isinstance(tree, Tree):
-            kind = type(tree).__name__
-            raise TypeError(f"The widget shows a tree, as from df.dc.tree(), not {kind}.")
+        if clustering is not None and _as_clustering(clustering).tree is not _as_tree(tree):
+            raise ValueError(_FOREIGN)
         # JupyterLab may deliver the page's messages on a thread of their own, during a cell.
         self._lock = threading.RLock()
-        self._tree = tree
-        found = None if clustering is None else inner(self._own(clustering))
-        self._editor = editor = Editor(inner(tree), found)
-        self._present = clustering or Clustering(tree, editor.found)
-        self._scene, self._points = Scene(editor), Scatter(editor.model, editor.found.nodes)
-        self._work, self._was_given = Work(editor), clustering is not None
-        self._variables = snippets.variables(tree, self)
-        super().__init__(
-            _about=protocol.about(editor, self._points),
-            _branches=protocol.branches(editor, self._scene),
-            _selection=protocol.selection(editor, self._scene, self._points),
-            _scatter=protocol.points(self._points),
-            _code=protocol.code(editor, self._variables),
-            _saving=protocol.saving(editor, self._work),
-            _receipts={},
-            **self._public(),
-        )
+        found = None if clustering is None else inner(clustering)
+        self._bench = Workbench(opening(Build(_as_tree(tree)), found))
+        self._editor, self._mirror = self._bench.editor, Mirror(self._bench)
+        self._present = clustering or Clustering(tree, self._editor.found)
+        self._first_tree, self._was_given = tree, clustering is not None
+        self._variables = snippets.variables(tree, self, tree)
+        super().__init__(_receipts={}, **self._mirror.traits(self._variables), **self._public())
         self.set_trait("labels", self._present.labels)
         self.on_msg(self._receive)
-        snippets.after_each_cell(self._follow_variables)
+        inbox.on_cells("post_run_cell", self._follow_variables)
+        inbox.TRAFFIC.before_cells(self._await_build)
         OUTPUTS.note(self)
         OUTPUTS.collect()
-
-    @property
-    def tree(self) -> Tree[Any]:
-        """The tree that is shown."""
-        return self._tree
 
     def keep(self, path: str | os.PathLike[str]) -> None:
         """Tie the widget to a JSON file: load the file if it exists, and save each edit to it.
@@ -124,17 +120,16 @@ class DCTreeWidget(anywidget.AnyWidget):
         raises ``ValueError`` and stays as it is.
         """
         with self._editing() as editor:
-            file = KeptFile(path, editor.model, partial(follow, self._tree))
-            self._work.keep(file, self._was_given or editor.step.number > 0)
+            self._bench.work.keep(KeptFile(path), self._was_given or editor.step.number > 0)
 
     def restore(self) -> None:
         """Take up the earlier hand edits of this tree that the page offers, from the journal."""
         with self._editing("store") as editor:
-            if not (entries := self._work.earlier()):
+            if not (entries := self._bench.work.earlier()):
                 raise ValueError(
                     "The journal has no earlier work on this table with these options."
                 )
-            editor.restore(entries[0].step)
+            editor.take(loaded(editor.build, entries[0].step))
 
     def undo(self) -> None:
         """Go back one edit, made on the page or in Python."""
@@ -146,22 +141,55 @@ class DCTreeWidget(anywidget.AnyWidget):
         with self._editing() as editor:
             editor.redo()
 
-    def scatter(self, x: Hashable, y: Hashable) -> None:
-        """Choose the axes of the scatter: numeric columns, or ``"PC 1"`` and ``"PC 2"``."""
-        self._plot(self._points.number(x), self._points.number(y))
+    def back(self) -> None:
+        """End a closer look: go back to the tree and the clustering that it was taken from."""
+        with self._editing() as editor:
+            editor.back()
+
+    def lasso(self, corners: Any) -> None:
+        """Make one cluster of the branches that lie mostly inside a polygon on the scatter.
+
+        ``corners`` are pairs (x, y) in the units of its present axes.
+        """
+        with self._editing() as editor:
+            editor.lasso(self._bench.scatter.x.number, self._bench.scatter.y.number, corners)
+            editor.made = None  # so that no page asks for its name
+
+    def scatter(self, x: Hashable = None, y: Hashable = None, *, color: Hashable = None) -> None:
+        """Choose the axes and the colours of the scatter. What is not named stays.
+
+        Parameters
+        ----------
+        x, y : column name, optional
+            Numeric columns, ``"PC 1"`` and ``"PC 2"``, or ``"Map 1"`` and ``"Map 2"``.
+        color : column name, optional
+            Any column, ``"outlier score"``, ``"membership"`` or ``"cluster"``.
+        """
+        with self._editing() as editor:
+            bench, points = self._bench, self._bench.scatter
+            tint = bench.tint if color is None else editor.build.tints.number(color)
+            axes = zip((x, y), (points.x, points.y), strict=True)
+            points.choose(*(old.number if it is None else points.number(it) for it, old in axes))
+            bench.tint = tint
+            bench.cancel(MAPPING)
+
+    def tidy(self) -> None:
+        """Fold the tree in every view, so that it shows the clusters and little else."""
+        self.send({"command": "tidy"})
 
     def to_html(self, path: str | os.PathLike[str]) -> None:
         """Write a page in which to zoom, hover and collapse, with no kernel and no network.
 
-        It holds the tree, the clustering and the two plotted coordinates, and edits nothing.
+        It holds the tree, the clustering and what the scatter shows, and edits nothing.
         """
         Path(path).write_text(self._html(None), encoding="utf-8")
 
     def close(self) -> None:
         """Remove the views and let the memory go. ``tree.widget`` then makes a new widget."""
         if self.comm is not None:
-            if vars(self._tree).get("widget") is self:
-                del self._tree.widget
+            if vars(self._first_tree).get("widget") is self:
+                del self._first_tree.widget
+            self._bench.cancel(BUILDING, MAPPING)
             self.layout.close()  # a widget of its own, which ipywidgets would keep for ever
         super().close()
 
@@ -169,36 +197,33 @@ class DCTreeWidget(anywidget.AnyWidget):
         data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
         OUTPUTS.note(self)
         with self._lock:
-            still = picture(self._editor.found, self._points)
-        return data | {"text/plain": repr(self._tree), "image/svg+xml": still}, metadata
+            still = picture(self._editor.found, self._bench.scatter)
+        return data | {"text/plain": repr(self.tree), "image/svg+xml": still}, metadata
 
     # ----- From Python
 
-    def _own(self, clustering: object) -> Clustering:
-        """Return ``clustering`` if it is one of this tree."""
-        if not isinstance(clustering, Clustering):
-            raise TypeError(f"clustering must be a Clustering, not {type(clustering).__name__}.")
-        if clustering.tree is not self._tree:
-            raise ValueError("The clustering belongs to another tree. Run its to_code() on this.")
-        return clustering
-
-    @traitlets.validate("clustering", "selected", "eps", "min_cluster_size")
+    @traitlets.validate(*_SETTABLE)
     def _check(self, proposal: Any) -> Any:
         name, value, editor = proposal.trait.name, proposal.value, self._editor
         try:
+            if name == "tree":
+                return _as_tree(value)
             if name == "clustering":
-                return self._own(value)
+                tree = _as_clustering(value).tree
+                if tree is not editor.build.tree and not is_rebuilt(inner(tree), editor.model):
+                    raise ValueError(_FOREIGN)
+                return value
             if name == "min_cluster_size":
                 return whole(name, value, editor.kind.least_size)
             if name == "eps":
                 return None if value is None else editor.kind.check_eps(value)
             if isinstance(value, list) and value == editor.selected:
                 return editor.selected
-            return editor.model.ids(inner(self._tree.select(value)).nodes).tolist()
+            return editor.model.ids(inner(editor.build.tree.select(value)).nodes).tolist()
         except (ValueError, TypeError, IndexError) as error:
             raise traitlets.TraitError(str(error)) from error
 
-    @traitlets.observe("clustering", "selected", "eps", "min_cluster_size")
+    @traitlets.observe(*_SETTABLE)
     def _take_traits(self, _: Any) -> None:
         with self._lock:
             known = self._public()
@@ -206,9 +231,13 @@ class DCTreeWidget(anywidget.AnyWidget):
             if not changed:  # the notice of a change that the editor made itself
                 return
             with self._editing() as editor:
+                state = editor.step, editor.found
                 if "clustering" in changed:
-                    editor.adopt(inner(self.clustering))
+                    build = build_of(self.clustering.tree, *state)
+                    editor.adopt(inner(self.clustering), build)
                     self._present = self.clustering
+                elif "tree" in changed:
+                    editor.take(*carried(*state, build_of(self.tree, *state), editor.last_look))
                 if "min_cluster_size" in changed:
                     editor.resize(self.min_cluster_size)
                 if "eps" in changed:
@@ -236,45 +265,44 @@ class DCTreeWidget(anywidget.AnyWidget):
             new = inbox.receipt(old, message["edits"], self._apply)
             self._receipts = self._receipts | {sender: new}
             if new == old:  # the page has missed the answer
-                self.send_state([*_SHOWN, "_saving", "_receipts"])
+                self.send_state([*SHOWN, "_saving", "_jobs", "_receipts"])
 
     def _apply(self, edit: Message) -> None:
-        if edit["kind"] == "plot":
-            axes = {"x": self._points.x.number, "y": self._points.y.number}
-            return self._plot(**axes | {edit["side"]: edit["index"]})
-        with self._editing("store" if edit["kind"] == "restore" else "hand") as editor:
-            if edit["kind"] == "settle":
-                return self._work.settle(bool(edit["overwrite"]))
-            return editor.apply(edit)
+        with self._editing("hand"):
+            self._bench.apply(edit)
 
     def _look_up(self, kind: str, question: Message) -> Any:
-        found = self._editor.found
         match kind:
             case "code":
                 self._follow_variables()
                 return self._code
-            case "earlier":
-                return protocol.earlier(self._work)
             case "rescue" if question["page"] in self._receipts:  # the page has been reloaded
                 self._take_edits(question)
                 return True
             case "rescue":
-                return self._work.rescue(question)
-            case "row":
-                return details.row(found, self._points, question["slot"])
-            case "find":
-                slots = finder.find(found.model, question["text"])
-                at = question["at"] % len(slots)
-                row = details.row(found, self._points, int(slots[at]))
-                return row | {"match": [at + 1, len(slots)]}
-            case "explain":
-                size = self._scene.drawn_size
-                return details.contrasts(found, question["node"], question["against"], size)
+                return self._bench.work.rescue(question)
             case "html":
                 return self._html(question["look"])
-            case "ping":
-                return None
-        raise ValueError(f"There is no such question as {kind!r}.")
+            case "progress":
+                return self._progress()
+        return answer(self._bench, kind, question)
+
+    def _progress(self) -> list[Message]:
+        """Wait a moment for the jobs, finish those that are done, and tell how far the rest are."""
+        jobs = list(self._bench.jobs.values())
+        if any(job.wait(_POLL_SECONDS / len(jobs)) for job in jobs):
+            with self._editing():
+                self._bench.land()
+        return [{"title": it.title, "stage": it.stage, "share": it.share} for it in jobs]
+
+    def _await_build(self) -> None:
+        """Hold a cell until the tree that a page has asked for is there. Ctrl-C cancels that."""
+        try:
+            while BUILDING in self._bench.jobs:
+                self._progress()
+        except KeyboardInterrupt:
+            with self._editing():
+                self._bench.cancel(BUILDING)
 
     # ----- To both
 
@@ -283,7 +311,7 @@ class DCTreeWidget(anywidget.AnyWidget):
         with self._lock:
             try:
                 yield self._editor
-                self._work.save(source)
+                self._bench.save(source)
             finally:  # after a failure too, which puts a trait that was just set back
                 self._publish()
 
@@ -291,15 +319,9 @@ class DCTreeWidget(anywidget.AnyWidget):
         """Bring every trait up to date before any observer hears of one."""
         editor = self._editor
         if inner(self._present) is not editor.found:
-            self._present = Clustering(self._tree, editor.found)
+            self._present = Clustering(editor.build.tree, editor.found)
         with self.hold_sync(), self.hold_trait_notifications():
-            if editor.min_size != self._scene.min_size:
-                self._scene = Scene(editor)
-                self._branches = protocol.branches(editor, self._scene)
-            self._selection = protocol.selection(editor, self._scene, self._points)
-            self._code = protocol.code(editor, self._variables)
-            self._saving = protocol.saving(editor, self._work)
-            for name, value in self._public().items():
+            for name, value in (self._mirror.traits(self._variables) | self._public()).items():
                 setattr(self, name, value)
             labels = self._present.labels
             if not labels.equals(self.labels):
@@ -308,6 +330,7 @@ class DCTreeWidget(anywidget.AnyWidget):
     def _public(self) -> Message:
         editor = self._editor
         return {
+            "tree": editor.build.tree,
             "clustering": self._present,
             "selected": editor.selected,
             "eps": editor.cut_height if editor.kind.has_eps else None,
@@ -316,20 +339,25 @@ class DCTreeWidget(anywidget.AnyWidget):
 
     def _follow_variables(self) -> None:
         with self._lock:
-            if (variables := snippets.variables(self._tree, self)) != self._variables:
-                self._variables, self._code = variables, protocol.code(self._editor, variables)
-
-    def _plot(self, x: int, y: int) -> None:
-        with self._lock:
-            self._points.choose(x, y)
-            self._scatter = protocol.points(self._points)
+            variables = snippets.variables(self._editor.build.base.tree, self, self._first_tree)
+            if variables != self._variables:
+                self._variables = variables
+                self._code = self._mirror.traits(variables)["_code"]
 
     def _html(self, look: object) -> str:
         with self._lock:
             self._follow_variables()
-            traits = {name: getattr(self, name) for name in _SHOWN}
-            plotted = self._points.x.number, self._points.y.number  # it can show no other column
-            titles = [it * (at in plotted) for at, it in enumerate(self._points.titles)]
-            traits["_about"] = self._about | {"coordinates": titles}
-            traits["_selection"] = self._selection | {"remark": ""}  # which has discarded names
-            return page.standalone(traits, look)
+            return page.standalone(self._mirror.exported(self._variables), look)
+
+
+def _as_tree(tree: object) -> Tree[Any]:
+    if not isinstance(tree, Tree):
+        kind = type(tree).__name__
+        raise TypeError(f"The widget shows a tree, as from df.dc.tree(), not {kind}.")
+    return tree
+
+
+def _as_clustering(clustering: object) -> Clustering:
+    if not isinstance(clustering, Clustering):
+        raise TypeError(f"clustering must be a Clustering, not {type(clustering).__name__}.")
+    return clustering

@@ -19,7 +19,10 @@ function lastKnown({ code, confirmed, clustering, pending, status }: State): [st
     isCode && names.length ? `\n${subject} = ${subject}.rename({${names.join(", ")}})` : "";
   const isWritten = new Set(renaming ? renamed.map(({ id }) => id) : []);
   const lacking = pending.filter(
-    (edit) => edit.kind !== "plot" && !(edit.kind === "rename" && isWritten.has(edit.node)),
+    (edit) =>
+      edit.kind !== "plot" &&
+      edit.kind !== "tint" &&
+      !(edit.kind === "rename" && isWritten.has(edit.node)),
   );
   const lack = `Copied without ${plural(lacking.length, "edit")} that Python has not confirmed.`;
   // The cell that is running may have given the variable to another tree.

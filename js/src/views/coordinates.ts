@@ -1,17 +1,20 @@
-/** The two coordinates of the scatter: their ticks, their gaps and the menus that choose them. */
-
+/** The two coordinates of the scatter: their ticks, their values and their gaps. */
 import { max } from "d3-array";
 import type { axisLeft } from "d3-axis";
-import { type ScaleLinear, scaleLinear } from "d3-scale";
+import { type ScaleLinear, scaleLinear, scaleUtc } from "d3-scale";
 import { nameOf } from "../clustering";
-import { html, textWidth } from "../dom";
-import type { Explorer, State } from "../explorer";
-import { count, listing, plural, tickTexts } from "../format";
+import { textWidth } from "../dom";
+import type { State } from "../explorer";
+import { count, exactly, listing, plural, simplest, tickTexts } from "../format";
 import type { Points, Span } from "../points";
-import type { Coordinate } from "../protocol";
+import type { About, Coordinate } from "../protocol";
+
+const YEAR_MS = 365.2425 * 86_400_000;
+
+type Units = ScaleLinear<number, number>;
 
 export interface Ticks {
-  units: ScaleLinear<number, number>;
+  units: Units;
   values: number[];
   texts: string[];
   /** Of the longest text, in pixels. */
@@ -20,8 +23,8 @@ export interface Ticks {
 
 /** Ticks in a coordinate's own units, for a scale that runs from its 0 to its 1. */
 export function ticksOf(
-  scale: ScaleLinear<number, number>,
-  { low, high }: Coordinate,
+  scale: Units,
+  { low, high, kind }: Coordinate,
   pixels: Span,
   spacing: number,
 ): Ticks {
@@ -29,11 +32,47 @@ export function ticksOf(
     pixels.map((pixel) => low + scale.invert(pixel) * (high - low)),
     pixels,
   );
-  const values = units.ticks(Math.max(2, Math.max(...pixels) / spacing));
+  const room = Math.max(2, Math.max(...pixels) / spacing);
+  const [values, texts] = kind === "date" ? dateTicks(units, room) : numberTicks(units, room, kind);
+  return { units, values, texts, width: max(texts, (text) => textWidth(text, 11)) ?? 0 };
+}
+
+/** The map has none, as only nearness means anything on it. */
+function numberTicks(units: Units, room: number, kind: string): [number[], string[]] {
+  const every = kind === "map" ? [] : units.ticks(room);
+  const values = kind === "whole" ? every.filter(Number.isInteger) : every;
   // Four digits go with no comma, as they may be years.
   const isShort = values.every((tick) => Math.abs(tick) < 10_000);
-  const texts = tickTexts(values).map((text) => (isShort ? text.replace(",", "") : text));
-  return { units, values, texts, width: max(texts, (text) => textWidth(text, 11)) ?? 0 };
+  return [values, tickTexts(values).map((text) => (isShort ? text.replace(",", "") : text))];
+}
+
+function dateTicks(units: Units, room: number): [number[], string[]] {
+  const dates = scaleUtc(units.domain().map(dateOf), [0, 1]).ticks(room);
+  const stamps = dates.map((date) => date.toISOString().replace("T", " "));
+  // A stamp ends before the first field from which on every tick is at its start.
+  const start = "0000-01-01 00:00:00.000Z";
+  const isRound = (end: number) => stamps.every((it) => it.slice(end) === start.slice(end));
+  const end = [4, 7, 10, 16, 19].find(isRound) ?? 23;
+  const texts = stamps.map((it) => it.slice(end > 16 ? 11 : end > 10 ? 5 : 0, end));
+  return [dates.map((date) => 1970 + date.getTime() / YEAR_MS), texts];
+}
+
+function dateOf(year: number): Date {
+  return new Date(Math.round((year - 1970) * YEAR_MS));
+}
+
+/** A date's title ends in its unit, which only a still picture needs. */
+export function titleOf({ coordinates }: About, { index, kind }: Coordinate): string {
+  return kind === "date" ? coordinates[index].replace(/, year$/, "") : coordinates[index];
+}
+
+/** A point's value, as closely as the page knows it. */
+export function valueText({ low, high, values, kind }: Coordinate, point: number): string {
+  const value = low + values[point] * (high - low);
+  if (kind !== "date") return exactly(simplest(value, 1e-5 * (high - low)));
+  return dateOf(value + 1e-7 * (high - low))
+    .toISOString()
+    .slice(0, 10);
 }
 
 export function ticked(side: typeof axisLeft, { units, values, texts }: Ticks) {
@@ -47,6 +86,11 @@ export function ticked(side: typeof axisLeft, { units, values, texts }: Ticks) {
 /** What the scatter leaves out. */
 export function footnote(points: Points, { about, clustering }: State): string {
   const { slots, x, y } = points.scatter;
+  if (x.kind === "map" || y.kind === "map") {
+    const drawn = x.values.length - points.missing.length;
+    const sample = drawn < about.rows ? ` of ${plural(drawn, "row")}` : "";
+    return `A t-SNE map${sample}. Neighbours stay together; gaps and areas mean little.`;
+  }
   const notes = slots.length
     ? [`A sample of ${count(slots.length)} rows, with more from small clusters.`]
     : [];
@@ -61,20 +105,4 @@ export function footnote(points: Points, { about, clustering }: State): string {
     notes.push(`Not drawn for lack of ${columns.join(" or ")}: ${rows}${whole}.`);
   }
   return notes.join(" ");
-}
-
-export function chooser(explorer: Explorer, side: "x" | "y"): HTMLElement {
-  const options = explorer.state.about.coordinates.map((title, value) =>
-    html("option", { value }, title),
-  );
-  const menu = html("select", { "aria-label": `${side} axis` }, ...options);
-  menu.addEventListener("change", () =>
-    explorer.kernel.edit({ kind: "plot", side, index: Number(menu.value) }),
-  );
-  explorer.watch(["scatter", "status", "pending"], ({ scatter, pending }) => {
-    const wishes = pending.filter((edit) => edit.kind === "plot").filter((it) => it.side === side);
-    menu.value = String((wishes.at(-1) ?? scatter[side]).index);
-    menu.disabled = !explorer.canEdit;
-  });
-  return html("label", { class: "dc-menu" }, html("span", {}, `${side}:`), menu);
 }

@@ -1,6 +1,6 @@
 /** The line that cuts the tree at one height, and its handle. */
 import { drag } from "d3-drag";
-import { select } from "d3-selection";
+import { select, selectAll } from "d3-selection";
 import { svg, textWidth } from "../dom";
 import type { Explorer } from "../explorer";
 import { exactly, simplest } from "../format";
@@ -11,6 +11,7 @@ import { MARGIN } from "../scene";
 /** Where the line rests while nothing is cut: above the root, out of the way. */
 const PARKED = MARGIN.top - 26;
 const BELOW = MARGIN.bottom - 12;
+const GRIP = 4;
 const KEY_STEPS: Record<string, number> = { ArrowUp: -4, ArrowDown: 4, PageUp: -40, PageDown: 40 };
 
 export function cutView(explorer: Explorer) {
@@ -24,6 +25,8 @@ export function cutView(explorer: Explorer) {
     text,
   );
   const element = svg("g", { class: "dc-cut" }, line, handle);
+  // The line lies behind the branches, and is taken hold of in front of them.
+  const grip = svg("rect", { class: "dc-hit dc-grip", x: MARGIN.left, height: 2 * GRIP });
   let ruler: Ruler;
   let y = PARKED;
   let draft: Edit | null = null;
@@ -43,24 +46,34 @@ export function cutView(explorer: Explorer) {
     explorer.kernel.rehearse(draft);
   }
 
+  /** With no cut the clusters stay as they were before the line was taken hold of. */
+  function park(): void {
+    draft = null;
+    explorer.kernel.rehearse(null);
+    if (explorer.state.clustering.cut !== null) draft = { kind: "cut", height: null };
+    explorer.kernel.rehearse(draft);
+  }
+
   function release(): void {
     if (draft) explorer.kernel.edit(draft);
     draft = null;
   }
 
-  select(handle).call(
-    drag<SVGGElement, unknown>()
+  selectAll<SVGElement, unknown>([handle, grip]).call(
+    drag<SVGElement, unknown>()
       .container(() => element.ownerSVGElement as SVGSVGElement)
       .filter((event) => !event.button && explorer.canEdit)
       .subject(() => ({ x: 0, y }))
       .on("start", () => handle.focus({ preventScroll: true }))
-      .on("drag", (event) => moveTo(event.y))
+      .on("drag", (event) => (event.y < (PARKED + ruler.top) / 2 ? park() : moveTo(event.y)))
       .on("end", release),
   );
   handle.addEventListener("keydown", (event) => {
-    if (!Object.hasOwn(KEY_STEPS, event.key)) return;
+    const isParking = event.key === "Home" || event.key === "Delete";
+    if (!explorer.canEdit || !(isParking || Object.hasOwn(KEY_STEPS, event.key))) return;
     event.preventDefault();
-    if (explorer.canEdit) moveTo(y + KEY_STEPS[event.key], Math.sign(KEY_STEPS[event.key]));
+    if (isParking) park();
+    else moveTo(y + KEY_STEPS[event.key], Math.sign(KEY_STEPS[event.key]));
   });
   handle.addEventListener("keyup", release);
   handle.addEventListener("blur", release);
@@ -86,6 +99,9 @@ export function cutView(explorer: Explorer) {
       .attr("transform", `translate(0,${y})`)
       .attr("display", cut === null && !explorer.canEdit ? "none" : null)
       .classed("dc-parked", cut === null);
+    select(grip)
+      .attr("y", y - GRIP)
+      .attr("width", side || !explorer.canEdit ? 0 : width - MARGIN.left - MARGIN.right);
     select(handle)
       .attr("aria-label", `Cut by ${name}`)
       .attr(
@@ -96,5 +112,5 @@ export function cutView(explorer: Explorer) {
     return y;
   }
 
-  return { element, draw };
+  return { element, grip, draw };
 }

@@ -1,90 +1,37 @@
 /** The columns that set the focused cluster apart, as small histograms and shares. */
 import { html, svg } from "../dom";
-import type { Explorer } from "../explorer";
 import { percent } from "../format";
 import { NOISE } from "../points";
 import type { Contrast } from "../protocol";
 
-/** Explaining takes Python a pass over the table, so wait until the focus rests. */
-const REST_MS = 120;
+export function drawContrasts(contrasts: Contrast[], colour: string): HTMLElement {
+  const rows = contrasts.map((contrast) => drawRow(contrast, colour));
+  return html("table", { class: "dc-contrasts" }, html("tbody", {}, ...rows));
+}
 
-export function explanationView(explorer: Explorer): HTMLElement {
-  const against = html(
-    "select",
-    { "aria-label": "Compare with" },
-    html("option", { value: "rest" }, "the rest"),
-    html("option", { value: "sibling" }, "sibling"),
-  );
-  const cell = (...content: (Node | string)[]) => html("th", { scope: "col" }, ...content);
-  const head = html(
-    "tr",
-    {},
-    html("th", { scope: "col", colspan: 2 }, "What sets it apart"),
-    cell("median"),
-    cell(html("span", { class: "dc-menu" }, against)),
-  );
-  const body = html("tbody");
-  const columns = html(
-    "colgroup",
-    {},
-    ...["name", "chart", "value", "value"].map((name) =>
-      html("col", { class: `dc-${name}-column` }),
-    ),
-  );
-  const element = html(
-    "div",
-    { class: "dc-explanation" },
-    html("table", {}, columns, html("thead", {}, head), body),
-  );
-  let asked = "";
-  let rest: ReturnType<typeof setTimeout> | undefined;
-
-  function refresh(): void {
-    const { clustering, status } = explorer.state;
-    const { id, cluster, size } = explorer.focused;
-    element.hidden = !explorer.canEdit;
-    const colour = cluster ? explorer.colour(cluster) : NOISE;
-    // A sibling goes by the minimum size, and brings the rows that its clusters have taken.
-    const others = against.value === "sibling" ? `sibling ${clustering.step}` : "rest";
-    const key = [id, cluster?.count ?? size, colour, others].join();
-    if (key === asked || element.hidden) return;
-    clearTimeout(rest);
-    asked = "";
-    body.setAttribute("aria-busy", "true");
-    if (clustering.isPreview || status !== "ready") return;
-    asked = key;
-    rest = setTimeout(async () => {
-      const say = (words: string) => [
-        html("tr", {}, html("td", { colspan: 4, class: "dc-remark" }, words)),
-      ];
-      const rows = await explorer.kernel.ask("explain", { node: id, against: against.value }).then(
-        (contrasts) =>
-          contrasts.length
-            ? contrasts.map((contrast) => drawRow(contrast, colour))
-            : say("There are no other rows to compare it with."),
-        (error: Error) => say(error.message),
-      );
-      if (asked !== key) return;
-      body.replaceChildren(...rows);
-      body.removeAttribute("aria-busy");
-    }, REST_MS);
-  }
-
-  against.addEventListener("change", refresh);
-  explorer.watch(["focus", "clustering", "status"], refresh);
-  return element;
+/** The telling words of a text column. */
+export function drawWords({ bins, column }: Contrast): HTMLElement {
+  const words = bins[0].split(", ").map((word) => html("span", {}, word));
+  return html("div", { class: "dc-words", title: `The telling words of ${column}` }, ...words);
 }
 
 function drawRow(contrast: Contrast, colour: string): HTMLElement {
-  const { column, categorical, typicalInside, typicalOutside } = contrast;
-  const meaning = categorical ? "share of rows" : "median";
+  const { column, kind, typicalInside, typicalOutside, bins } = contrast;
+  const what = kind === "text" ? `with “${bins[0].split(", ")[0]}”` : "of the rows";
+  const cell = (value: string, style: string) =>
+    html(
+      "td",
+      { class: style, title: kind === "numeric" ? `median ${value}` : `${value} ${what}` },
+      value,
+    );
+  const draw = kind === "numeric" ? drawHistogram : kind === "text" ? drawWords : drawShares;
   return html(
     "tr",
     {},
-    html("th", { scope: "row", title: column }, column),
-    html("td", {}, categorical ? drawShares(contrast, colour) : drawHistogram(contrast, colour)),
-    html("td", { class: "dc-strong", title: `${meaning}: ${typicalInside}` }, typicalInside),
-    html("td", { class: "dc-muted", title: `${meaning}: ${typicalOutside}` }, typicalOutside),
+    html("th", { scope: "row" }, column),
+    html("td", { class: "dc-chart" }, draw(contrast, colour)),
+    cell(typicalInside, "dc-strong"),
+    cell(typicalOutside, "dc-muted"),
   );
 }
 

@@ -1,9 +1,10 @@
 /** What the tree was built from, and the controls that act on the whole clustering. */
 import { scaleLog } from "d3-scale";
-import { html, iconButton } from "../dom";
+import { button, html, iconButton, keyed } from "../dom";
 import type { Explorer } from "../explorer";
 import { plural, simplest, total } from "../format";
 import { codeView } from "./code";
+import { distanceView } from "./distance";
 import { moreView } from "./more";
 
 const SLIDER_STEPS = 100;
@@ -11,20 +12,33 @@ const SLIDER_STEPS = 100;
 export function headerView(explorer: Explorer, picture: () => Blob): HTMLElement {
   const { about, status } = explorer.state;
   const facts = about.facts.join(" · ");
+  const within = about.within.length ? ` of “${about.within.at(-1)}”` : "";
+  const words = html("span", { class: "dc-muted", title: facts }, facts);
+  const canRebuild = about.canRebuild && status !== "absent";
+  const outer = about.within.at(-2) ?? "All rows";
+  const back = button(
+    `← ${outer}`,
+    () => explorer.kernel.edit({ kind: "back" }),
+    keyed("O", "End this closer look"),
+  );
+  back.hidden = !within || !canRebuild;
   const title = html(
     "div",
     { class: "dc-facts" },
-    html("strong", {}, plural(about.rows, "row")),
-    html("span", { class: "dc-muted", title: facts }, facts),
+    back,
+    html("strong", {}, plural(about.rows, "row") + within),
+    canRebuild ? distanceView(explorer, words) : words,
   );
   const undo = iconButton("undo", "Undo", () => explorer.kernel.edit({ kind: "undo" }));
   const redo = iconButton("redo", "Redo", () => explorer.kernel.edit({ kind: "redo" }));
+  const history = html("div", { class: "dc-history" }, undo, redo);
   explorer.watch(["clustering", "status"], ({ clustering }) => {
     undo.disabled = !explorer.canEdit || !clustering.canUndo;
     redo.disabled = !explorer.canEdit || !clustering.canRedo;
+    history.style.visibility = clustering.canUndo || clustering.canRedo ? "" : "hidden";
   });
-  const edits =
-    status === "absent" ? [] : [...methodsView(explorer), sizeView(explorer), undo, redo];
+  const edits = status === "absent" ? [] : [...methodsView(explorer), sizeView(explorer)];
+  if (edits.length) title.append(history);
   const controls = html(
     "div",
     { class: "dc-controls" },

@@ -1,5 +1,6 @@
 /** The keys of the tree, which follow the ARIA tree pattern. */
 import type { Explorer } from "../explorer";
+import { largest } from "../layout";
 import type { Figure } from "../scene";
 
 export function treeKeys(
@@ -27,12 +28,9 @@ export function treeKeys(
       else go(figures.slice(0, index).findLast((above) => above.depth < depth));
     },
     " ": () => explorer.canEdit && explorer.toggle(explorer.targetOn(figure)),
-    "*": () => explorer.show(figure.twigs),
+    "*": () => explorer.show(largest(figure.twigs)),
     Enter: () => explorer.zoomIn(),
     Backspace: () => explorer.zoomOut(),
-    s: () => explorer.split(),
-    m: () => explorer.merge(),
-    F2: () => explorer.set({ isRenaming: true }),
   };
   if (!Object.hasOwn(actions, event.key)) return;
   event.preventDefault();

@@ -1,6 +1,6 @@
 /** A chip for each cluster, with the label that Python gives it. */
 import { type Cluster, markOf, nameOf, noiseOf } from "../clustering";
-import { button, html, patch, swatch } from "../dom";
+import { button, html, isChoosing, patch, swatch } from "../dom";
 import type { Explorer } from "../explorer";
 import { count } from "../format";
 import { NOISE } from "../points";
@@ -8,20 +8,26 @@ import { NOISE } from "../points";
 const FIRST_CHIPS = 8;
 /** So few more are listed rather than counted. */
 const SPARE_CHIPS = 8;
-const MORE_CHIPS = 200;
 
 export function legendView(explorer: Explorer): HTMLElement {
   const element = html("div", { class: "dc-legend", role: "group", "aria-label": "Clusters" });
-  let limit = FIRST_CHIPS;
   const current = () => (explorer.state.isStray ? -1 : explorer.focused.cluster?.label);
 
   function chip(cluster: Cluster, about: string): HTMLElement {
     const { id, label, name } = cluster;
-    const made = button(swatch(explorer.colour(cluster)), () => explorer.reveal(id), {
+    const act = (event: MouseEvent) => {
+      if (isChoosing(event) && explorer.canEdit) explorer.choose(explorer.partsOf(cluster));
+      else {
+        explorer.reveal(id);
+        explorer.set({ chosen: [], isRenaming: event.detail === 2 });
+      }
+    };
+    const made = button(swatch(explorer.colour(cluster)), act, {
       class: "dc-chip",
       "data-label": label,
       "data-cluster": id,
       "aria-current": label === current(),
+      "aria-pressed": explorer.state.chosen.includes(id) || null,
       title: name,
     });
     if (name !== null) made.append(html("span", { class: "dc-muted" }, String(label)));
@@ -39,7 +45,7 @@ export function legendView(explorer: Explorer): HTMLElement {
     const mark = markOf(clustering);
     const focused = [...element.children].findIndex((child) => child.matches(":focus"));
     const noise = noiseOf(clustering, about);
-    const listed = clusters.length <= limit + SPARE_CHIPS ? clusters.length : limit;
+    const listed = clusters.length <= FIRST_CHIPS + SPARE_CHIPS ? clusters.length : FIRST_CHIPS;
     const chips = clusters.slice(0, listed).map((cluster) => chip(cluster, mark));
     if (clusters.length > listed)
       chips.push(
@@ -60,19 +66,24 @@ export function legendView(explorer: Explorer): HTMLElement {
   }
 
   function showMore(): void {
-    limit += MORE_CHIPS;
-    draw();
+    explorer.set({ isListing: true });
   }
 
   function press(): void {
     const label = String(current());
     for (const made of element.querySelectorAll<HTMLElement>("[data-cluster]")) {
       made.setAttribute("aria-current", String(made.dataset.label === label));
+      made.ariaPressed = explorer.state.chosen.includes(Number(made.dataset.cluster))
+        ? "true"
+        : null;
     }
   }
 
   element.addEventListener("pointerout", () => explorer.set({ hover: null }));
   explorer.watch(["clustering"], draw);
-  explorer.watch(["focus", "isStray"], press);
+  explorer.watch(["focus", "isStray", "chosen"], press);
+  explorer.watch(["isListing"], ({ isListing }) => {
+    element.hidden = isListing;
+  });
   return element;
 }

@@ -1,32 +1,24 @@
 /** The rarer controls of the header. */
-import { button, html, iconButton } from "../dom";
+import { boxed, html, iconButton, menu } from "../dom";
 import type { Explorer } from "../explorer";
 import { download, toPng } from "../export";
-import { popup } from "./popup";
+import { option, popup } from "./popup";
 
 export function moreView(explorer: Explorer, picture: () => Blob): HTMLElement {
   const { kernel } = explorer;
   const { about, status } = explorer.state;
   const fill = html("input", { type: "checkbox", role: "switch" });
   fill.addEventListener("change", () => kernel.edit({ kind: "fill", on: fill.checked }));
-  const axis = html(
-    "select",
-    { "aria-label": "Tree axis" },
-    ...about.axes.map(({ name }, value) => html("option", { value }, name)),
+  const axis = menu(
+    "Tree axis",
+    about.axes.map(({ name }, at) => [at, name]),
   );
   axis.value = String(explorer.state.axis);
   axis.addEventListener("change", () => explorer.set({ axis: Number(axis.value) }));
 
-  const action = (title: string, run: () => unknown) =>
-    button(
-      title,
-      async () => {
-        opener.focus();
-        sheet.show(false);
-        await Promise.resolve().then(run).catch(explorer.fail);
-      },
-      { class: "dc-option" },
-    );
+  const action = (title: string, run: () => unknown, key?: string) =>
+    option(explorer, () => sheet.close(), title, run, key);
+  const list = () => explorer.set({ isListing: !explorer.state.isListing });
   const clear = action("Deselect all", () => kernel.edit({ kind: "clear" }));
   const earlier = action("Earlier work…", async () => {
     const entries = await kernel.ask("earlier", {});
@@ -52,10 +44,12 @@ export function moreView(explorer: Explorer, picture: () => Blob): HTMLElement {
   const sheet = popup(
     opener,
     "More",
+    action("List the clusters", list, "L"),
+    action("Tidy the tree", () => explorer.tidy(), "T"),
     filling,
     clear,
     earlier,
-    html("label", { class: "dc-option" }, "Tree axis", html("span", { class: "dc-menu" }, axis)),
+    html("label", { class: "dc-option" }, "Tree axis", boxed(axis)),
     html("hr"),
     action("Save as SVG", () => download("svg", picture())),
     action("Save as PNG", async () => download("png", await toPng(picture()))),

@@ -1,16 +1,58 @@
-/** Words to the user: hints about the data, and the outcome of the last gesture. */
-import { html, iconButton } from "../dom";
+/** Words to the user: hints about the data, progress, and the outcome of the last gesture. */
+import { select } from "d3-selection";
+import { button, html, iconButton, keyed } from "../dom";
 import type { Explorer, State } from "../explorer";
 import { plural } from "../format";
-import { rowTitle } from "./rows";
+import type { Progress } from "../protocol";
 
-export function hintsView(explorer: Explorer): HTMLElement {
-  const hints = explorer.state.about.hints.map((words) => {
-    const hint = html("div", { class: "dc-hint", role: "note" }, html("span", {}, words));
-    hint.append(iconButton("close", "Dismiss", () => hint.remove()));
-    return hint;
+export function hintsView(explorer: Explorer, dismissed: Set<string>): HTMLElement {
+  const { about, status } = explorer.state;
+  const canApply = about.canRebuild && status !== "absent";
+  const hints = about.hints.map(({ fault, action, cure }, index) => {
+    const apply = button(
+      action,
+      () => explorer.kernel.edit({ kind: "hint", index }),
+      keyed("H", cure),
+    );
+    const dismiss = iconButton("close", "Dismiss", () => {
+      dismissed.add(fault);
+      hint.remove();
+    });
+    const parts = canApply
+      ? [html("span", {}, fault), apply]
+      : [html("span", {}, `${fault} ${cure}`)];
+    const hint = html("div", { class: "dc-hint", role: "note" }, ...parts, dismiss);
+    return dismissed.has(fault) ? [] : hint;
   });
-  return html("div", { class: "dc-hints" }, ...hints);
+  return html("div", { class: "dc-hints" }, ...hints.flat());
+}
+
+/** A bar for each job. They float over the pictures, which so stay where they are. */
+export function jobsView(explorer: Explorer): HTMLElement {
+  const element = html("div", { class: "dc-jobs" });
+  const line = ({ title }: Progress) =>
+    html(
+      "div",
+      { class: "dc-job" },
+      html("span", { role: "status" }, `${title}…`),
+      html("span", { class: "dc-muted" }),
+      html("progress", { "aria-label": title }),
+      button(
+        "Cancel",
+        () => explorer.kernel.edit({ kind: "cancel", title }),
+        keyed("Escape", "Cancel"),
+      ),
+    );
+  explorer.watch(["jobs"], ({ jobs }) => {
+    select(element)
+      .selectAll<HTMLDivElement, Progress>(".dc-job")
+      .data(jobs, ({ title }) => title)
+      .join((enter) => enter.append(line))
+      .call((lines) => lines.select(".dc-muted").text(({ stage }) => stage))
+      .select("progress")
+      .attr("value", ({ share }) => share || null);
+  });
+  return html("div", { class: "dc-jobs-anchor" }, element);
 }
 
 function alertOf({ status, error, pending, isHeld, saving }: State): string {
@@ -29,14 +71,12 @@ function alertOf({ status, error, pending, isHeld, saving }: State): string {
 }
 
 function notesOf(state: State): string[] {
-  const { status, clustering, found, isStray, isExporting, note } = state;
-  const values = found?.values.map((pair) => pair.join(" ")).join(", ");
+  const { status, clustering, isExporting, note } = state;
   return [
     status === "waiting"
       ? "Waiting for Python, which is busy or out of reach. This is a preview until it answers."
       : `${note?.(clustering) ?? clustering.note} ${clustering.remark}`.trim(),
     isExporting ? "The HTML page will be saved as soon as Python is free." : "",
-    found && !isStray ? `${rowTitle(found, clustering)}: ${values}` : "",
   ];
 }
 
@@ -47,12 +87,9 @@ export function statusView(explorer: Explorer): HTMLElement {
   function say(element: HTMLElement, words: string): void {
     if (element.textContent !== words) element.textContent = words;
   }
-  explorer.watch(
-    ["status", "error", "note", "clustering", "found", "isStray", "isExporting"],
-    (state) => {
-      say(alert, alertOf(state));
-      say(note, notesOf(state).filter(Boolean).join("\n"));
-    },
-  );
+  explorer.watch(["status", "error", "note", "clustering", "isExporting"], (state) => {
+    say(alert, alertOf(state));
+    say(note, notesOf(state).filter(Boolean).join("\n"));
+  });
   return html("div", {}, alert, note);
 }

@@ -1,99 +1,140 @@
-/** The focused cluster or branch: its name, the edits that act on it, and what sets it apart. */
-import { nameOf } from "../clustering";
-import { button, html, swatch } from "../dom";
+/** The focused cluster or branch, or those that are chosen: their edits, and what they hold. */
+import { type Cluster, nameOf } from "../clustering";
+import { button, html, iconButton, keyed, swatch } from "../dom";
 import type { Explorer } from "../explorer";
-import { amount, percent, total } from "../format";
+import { amount, count, percent, total } from "../format";
+import type { Naming } from "../naming";
 import { NOISE } from "../points";
-import type { Row } from "../protocol";
-import { explanationView } from "./explanation";
-import { rowValues } from "./rows";
+import { detailsView } from "./details";
+import { option, popup } from "./popup";
 
-export function panelView(explorer: Explorer): HTMLElement {
-  const heading = html("div", { class: "dc-heading" });
-  const input = html("input", { class: "dc-rename", "aria-label": "Cluster name", maxlength: 200 });
-  const choose = button("Select", () => explorer.toggle(explorer.focused));
-  const split = button("Split", () => explorer.split());
-  const merge = button("Merge up", () => explorer.merge(), {
-    title: "Merge into the parent branch (M)",
-  });
-  const rename = button("Rename", () => explorer.set({ isRenaming: true }), {
-    title: "Rename (F2)",
-  });
-  const bar = html("div", { class: "dc-bar" }, heading, input, choose, split, merge, rename);
-
-  let renamed = -1;
-  let opener: Element | null = null;
-  function finishRenaming(isKept: boolean): void {
-    if (!explorer.state.isRenaming) return;
-    explorer.set({ isRenaming: false });
-    const cluster = explorer.target(renamed)?.cluster;
-    const name = input.value.trim();
-    if (isKept && cluster && name !== nameOf(cluster))
-      explorer.kernel.edit({ kind: "rename", node: renamed, name });
-  }
-  input.addEventListener("blur", () => finishRenaming(true));
-  input.addEventListener("keydown", (event) => {
-    if (event.isComposing || (event.key !== "Enter" && event.key !== "Escape")) return;
-    event.preventDefault();
-    finishRenaming(event.key === "Enter");
-    (opener as HTMLElement | null)?.focus({ preventScroll: true });
-  });
-
-  explorer.watch(
-    ["focus", "clustering", "tree", "status", "isRenaming"],
-    ({ about, isRenaming }) => {
-      const { cluster, size, id } = explorer.focused;
-      const canChange = explorer.canEdit && cluster !== undefined;
-      if (isRenaming && !canChange) return explorer.set({ isRenaming: false });
-      const rows = cluster?.count ?? size;
-      const name = cluster ? nameOf(cluster) : "Branch";
-      heading.replaceChildren(
-        swatch(cluster ? explorer.colour(cluster) : NOISE),
-        html("strong", { title: name }, name),
-        html(
-          "span",
-          { class: "dc-muted", title: `${percent(rows / total(about))} of all` },
-          amount(rows, about),
-        ),
-      );
-      const isOpening = isRenaming && input.hidden;
-      if (isOpening) opener = (input.getRootNode() as Document).activeElement;
-      [heading.hidden, input.hidden] = [isRenaming, !isRenaming];
-      // A cluster is released by a click on its branch, but a small one has none.
-      choose.hidden = !explorer.canEdit || cluster?.small === false;
-      choose.textContent = cluster ? "Deselect" : "Select";
-      for (const edit of [split, merge, rename]) edit.hidden = !canChange;
-      split.hidden ||= cluster?.small === true;
-      split.disabled = !explorer.canSplit;
-      split.title = split.disabled
-        ? "It has no child branches at this minimum size"
-        : "Split into its child branches (S)";
-      merge.disabled = !explorer.mergedInto;
-      if (isOpening) {
-        [renamed, input.value] = [id, name];
-        input.focus({ preventScroll: true });
-        input.select();
-      }
-    },
-  );
-  const focus = html("div", {}, bar, explanationView(explorer));
-  const stray = html("div", { class: "dc-stray" });
-  explorer.watch(["found", "isStray"], ({ found, isStray }) => {
-    [focus.hidden, stray.hidden] = [isStray, !isStray];
-    stray.replaceChildren(...(found && isStray ? strayRow(found) : []));
+export function panelView(explorer: Explorer, naming: Naming): HTMLElement {
+  const [focus, chosen] = [focusBar(explorer, naming), chosenBar(explorer)];
+  const noise = html("div", { class: "dc-heading" }, swatch(NOISE), html("strong", {}, "Noise"));
+  const stray = html("div", { class: "dc-bar dc-stray" }, noise);
+  explorer.watch(["chosen", "isStray", "isRenaming"], (state) => {
+    const shown = state.chosen.length ? chosen : state.isStray ? stray : focus;
+    for (const bar of [focus, chosen, stray]) bar.hidden = bar !== shown;
   });
   const attributes = { class: "dc-panel", role: "group", "aria-label": "Focused cluster" };
-  return html("div", attributes, focus, stray);
+  return html("div", attributes, chosen, focus, stray, detailsView(explorer));
 }
 
-function strayRow(row: Row): HTMLElement[] {
-  const label = html("span", { class: "dc-muted" }, row.label && `Row ${row.label}`);
-  const title = html(
+function chosenBar(explorer: Explorer): HTMLElement {
+  const words = html("strong", { role: "status" });
+  const group = button("Group", () => explorer.act("group"), keyed("G", "Make them one cluster"));
+  explorer.watch(["chosen", "clustering"], ({ chosen, clustering }) => {
+    const labels = new Map(chosen.length ? clustering.parts.map((it) => [it.id, it.label]) : []);
+    const size = new Set(chosen.map((id) => labels.get(id) ?? `branch ${id}`)).size;
+    words.textContent = `${count(size)} chosen`;
+    group.disabled = size < 2;
+  });
+  return html(
     "div",
-    { class: "dc-title-row" },
-    swatch(NOISE),
-    html("strong", {}, "Noise"),
-    label,
+    { class: "dc-bar dc-chosen-bar" },
+    html("div", { class: "dc-heading" }, words),
+    group,
+    button("Release", () => explorer.act("release"), { title: "Make them noise (Delete)" }),
+    button("Keep only", () => explorer.act("keep"), { title: "Release all others (K)" }),
+    iconButton(
+      "close",
+      "Choose none",
+      () => explorer.set({ chosen: [] }),
+      keyed("Escape", "Choose none"),
+    ),
   );
-  return [html("div", { class: "dc-bar" }, title), rowValues(row)];
+}
+
+function focusBar(explorer: Explorer, naming: Naming): HTMLElement {
+  const { kernel } = explorer;
+  const rename = button("", () => explorer.set({ isRenaming: true, chosen: [] }), {
+    class: "dc-name-button",
+    ...keyed("F2", "Rename"),
+  });
+  const [dot, size] = [swatch(NOISE), html("span", { class: "dc-muted" })];
+  const heading = html("div", { class: "dc-heading" }, dot, rename, size);
+  const select = button("Select", () => explorer.toggle(explorer.focused));
+  const split = button("Split", () => explorer.split(), keyed("S", "Split into its large parts"));
+  const merge = button("Merge up", () => explorer.merge(), keyed("M", "Merge into its parent"));
+
+  const line = (title: string, key: string, run: () => void) =>
+    option(explorer, () => menu.close(), title, run, key);
+  const closer = line("Look closer", "C", () =>
+    kernel.edit({ kind: "closer", node: explorer.focused.id }),
+  );
+  const zoom = line("Zoom into the branch", "Z", () => explorer.zoomIn());
+  const choose = line("Choose with others", "X", () => explorer.choose(explorer.focusedIds));
+  const release = line("Release", "Delete", () => explorer.act("release"));
+  const keep = line("Keep only this", "K", () => explorer.act("keep"));
+  const opener = iconButton("more", "More for this cluster", () => menu.show(!menu.isOpen()));
+  const menu = popup(opener, "Cluster", closer, zoom, choose, release, keep);
+
+  explorer.watch(["focus", "clustering", "tree", "trail", "status", "isRenaming"], (state) => {
+    const { about, isRenaming } = state;
+    const { cluster, branch, size: rows } = explorer.focused;
+    const canChange = explorer.canEdit && cluster !== undefined;
+    dot.style.background = cluster ? explorer.colour(cluster) : NOISE;
+    rename.textContent = cluster ? nameOf(cluster) : "Branch";
+    size.textContent = amount(cluster?.count ?? rows, about);
+    size.title = `${percent((cluster?.count ?? rows) / total(about))} of all`;
+    heading.hidden = isRenaming;
+    select.hidden = !explorer.canEdit || cluster !== undefined;
+    split.hidden = merge.hidden = !canChange || isRenaming;
+    split.textContent = cluster && cluster.count > cluster.own ? "Ungroup" : "Split";
+    merge.disabled = !explorer.mergedInto;
+    rename.disabled = closer.disabled = !canChange;
+    closer.hidden = !explorer.canEdit || !about.canRebuild;
+    choose.hidden = release.hidden = keep.hidden = !explorer.canEdit;
+    zoom.disabled = branch === explorer.root;
+  });
+  const field = nameField(explorer, naming);
+  return html("div", { class: "dc-bar" }, heading, field, select, split, merge, menu.element);
+}
+
+function nameField(explorer: Explorer, naming: Naming): HTMLElement {
+  const field = html("input", { "aria-label": "Cluster name", maxlength: 200, hidden: "" });
+  field.className = "dc-rename";
+  let renamed = -1;
+  let opener: Element | null = null;
+  const cluster = (): Cluster | undefined => {
+    const part = explorer.target(renamed)?.cluster;
+    return part && explorer.state.clustering.clusters[part.label];
+  };
+
+  field.addEventListener("blur", () => {
+    const named = cluster();
+    if (!explorer.state.isRenaming) return;
+    explorer.set({ isRenaming: false });
+    if (named) naming.submit(named, field.value, false);
+  });
+  field.addEventListener("keydown", (event) => {
+    const named = cluster();
+    if (event.isComposing || !named || (event.key !== "Enter" && event.key !== "Escape")) return;
+    event.preventDefault();
+    if (event.key === "Escape") naming.discard(named);
+    else if (!naming.submit(named, field.value, true)) return;
+    explorer.set({ isRenaming: false });
+    (opener as HTMLElement | null)?.focus({ preventScroll: true });
+  });
+  naming.watch(["suggested"], () => {
+    const named = cluster();
+    if (named) naming.fill(field, named, true);
+  });
+  explorer.watch(["isRenaming", "clustering", "status"], ({ isRenaming }) => {
+    const isOpening = isRenaming && field.hidden;
+    if (isOpening) renamed = explorer.focused.id;
+    const named = cluster();
+    if (isRenaming && !(named && explorer.canEdit)) return explorer.set({ isRenaming: false });
+    field.hidden = !isRenaming;
+    if (!isOpening || !named) return;
+    opener = (field.getRootNode() as Document).activeElement;
+    // Python's answer may open it, and must not take the keys from a cell that is being typed in.
+    if (!field.closest(".dc-widget")?.contains(opener)) return explorer.set({ isRenaming: false });
+    naming.fill(field, named);
+    queueMicrotask(() => {
+      field.focus({ preventScroll: true });
+      field.select();
+    });
+  });
+  return field;
 }

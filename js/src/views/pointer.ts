@@ -1,7 +1,8 @@
 /** Clicks and hovers in the tree. */
-import { html } from "../dom";
+import { html, isChoosing } from "../dom";
 import type { Explorer } from "../explorer";
 import { count } from "../format";
+import { largest } from "../layout";
 import type { Scene } from "../scene";
 import { describe } from "./items";
 import type { Tooltip } from "./tooltip";
@@ -13,8 +14,11 @@ export function treePointer(
   sceneNow: () => Scene | undefined,
 ): void {
   /** What is under the pointer: the body of a figure, its toggle, or a label or bud to focus. */
-  function hit({ target }: Event) {
-    const found = (target as Element).closest<SVGElement>(
+  function hit({ target, clientX, clientY }: MouseEvent) {
+    // A click on the cut's line is for what lies behind it.
+    const behind = () => (picture.getRootNode() as Document).elementsFromPoint(clientX, clientY)[1];
+    const front = target as Element;
+    const found = (front.matches(".dc-grip") ? behind() : front).closest<SVGElement>(
       "[data-node], [data-branch], [data-toggle], [data-focus]",
     );
     const { node, branch, toggle, focus, others, twigs } = found?.dataset ?? {};
@@ -33,14 +37,17 @@ export function treePointer(
   picture.addEventListener("click", (event) => {
     const { figure, target, isToggle, twigs } = hit(event);
     if (!target) return;
-    if (twigs) explorer.show(twigs);
-    if (figure && isToggle) explorer[figure.isTip ? "expand" : "collapse"](figure.branch);
+    const isChoice = isChoosing(event) && explorer.canEdit && !isToggle;
+    if (twigs && !isChoice) explorer.show(largest(twigs));
+    if (isChoice) explorer.choose([target.id]);
+    else if (figure && isToggle) explorer[figure.isTip ? "expand" : "collapse"](figure.branch);
     else if (figure && explorer.canEdit) explorer.toggle(target);
     else explorer.set({ focus: target.id });
     tooltip.hide();
     picture
       .querySelector<SVGElement>("[role=treeitem][tabindex='0']")
       ?.focus({ preventScroll: true });
+    if (!figure && !isChoice && event.detail === 2) explorer.set({ isRenaming: true });
   });
   picture.addEventListener("pointermove", (event) => {
     const { figure, target, isToggle, others, twigs } = hit(event);

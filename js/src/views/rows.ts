@@ -1,26 +1,28 @@
 /** Single rows: the tooltip of a point, a click on one, and the search by index label. */
 import { type Clustering, clusterOfSlot, nameOf } from "../clustering";
-import { html } from "../dom";
+import { html, keyed } from "../dom";
 import type { Explorer } from "../explorer";
-import { count, exactly, simplest } from "../format";
+import { count } from "../format";
 import type { Points } from "../points";
 import type { Row } from "../protocol";
 import { branchOfSlot } from "../tree";
+import { titleOf, valueText } from "./coordinates";
 import type { Tooltip } from "./tooltip";
 
 /** How long the pointer rests on a point before Python is asked for the row. */
 const DWELL_MS = 80;
 
-export function rowTitle({ label, cluster }: Row, { clusters }: Clustering): string {
+function rowTitle({ label, cluster }: Row, { clusters }: Clustering): string {
   const name = clusters[cluster] ? nameOf(clusters[cluster]) : "Noise";
   return label ? `Row ${label} · ${name}` : name;
 }
 
-export function rowValues({ values }: Row): HTMLElement {
+export function rowValues({ values, more }: Row): HTMLElement {
   const cells = values.flatMap(([column, value]) => [
     html("span", { class: "dc-muted" }, column),
     html("span", {}, value),
   ]);
+  if (more) cells.push(html("span", { class: "dc-action" }, `Click for ${count(more)} more`));
   return html("div", { class: "dc-values" }, ...cells);
 }
 
@@ -33,12 +35,9 @@ export function rowsView(explorer: Explorer, tooltip: Tooltip) {
     const { about, clustering } = explorer.state;
     const { x, y } = points.scatter;
     const slot = points.slot(point);
-    const values: Row["values"] = [x, y].map(({ index, low, high, values }) => [
-      about.coordinates[index],
-      exactly(simplest(low + values[point] * (high - low), 1e-5 * (high - low))),
-    ]);
+    const values: Row["values"] = [x, y].map((it) => [titleOf(about, it), valueText(it, point)]);
     const cluster = clusterOfSlot(clustering, slot)?.label ?? (clustering.joined?.[point] ?? 0) - 1;
-    return { slot, label: "", cluster, values, x: x.values[point], y: y.values[point] };
+    return { slot, label: "", cluster, values, more: 0, x: x.values[point], y: y.values[point] };
   }
 
   function lines(row: Row): HTMLElement[] {
@@ -48,7 +47,7 @@ export function rowsView(explorer: Explorer, tooltip: Tooltip) {
   function showRow(row: Row): void {
     const cluster = explorer.state.clustering.clusters[row.cluster];
     explorer.reveal((cluster ?? branchOfSlot(explorer.state.tree, row.slot)).id);
-    explorer.set({ found: row, isStray: !cluster, note: null });
+    explorer.set({ found: row, isStray: !cluster, chosen: [], note: null });
     kernel.store.set({ error: "" });
   }
 
@@ -56,11 +55,14 @@ export function rowsView(explorer: Explorer, tooltip: Tooltip) {
   function refresh(): void {
     const { found } = explorer.state;
     if (!found || !explorer.canEdit) return;
-    kernel.ask("row", { slot: found.slot }).then((row) => {
-      const { found: now, isStray } = explorer.state;
-      if (now?.slot === row.slot)
-        explorer.set({ found: { ...now, ...row }, isStray: isStray && row.cluster < 0 });
-    }, explorer.fail);
+    kernel.ask("row", { slot: found.slot, isWhole: true }).then(
+      (row) => {
+        const { found: now, isStray } = explorer.state;
+        if (now?.slot === row.slot)
+          explorer.set({ found: { ...now, ...row }, isStray: isStray && row.cluster < 0 });
+      },
+      () => {},
+    );
   }
 
   const field = html("input", {
@@ -68,6 +70,7 @@ export function rowsView(explorer: Explorer, tooltip: Tooltip) {
     class: "dc-search",
     placeholder: "Find a row…",
     "aria-label": "Find a row by its index label",
+    ...keyed("/", "Find a row by its index label"),
   });
   const matches = html("span", {
     class: "dc-muted",
@@ -102,7 +105,7 @@ export function rowsView(explorer: Explorer, tooltip: Tooltip) {
       clearTimeout(dwell);
       if (!explorer.canEdit) return;
       const mine = setTimeout(async () => {
-        const whole = await kernel.ask("row", { slot: row.slot }).catch(explorer.fail);
+        const whole = await kernel.ask("row", { slot: row.slot }).catch(() => null);
         if (whole && dwell === mine) tooltip.show(event, ...lines(whole));
       }, DWELL_MS);
       dwell = mine;

@@ -3,28 +3,36 @@ import { axisBottom, axisLeft } from "d3-axis";
 import { scaleLinear } from "d3-scale";
 import { pointer, select } from "d3-selection";
 import { zoom, zoomIdentity } from "d3-zoom";
-import { button, html, onResize, svg } from "../dom";
+import { nameOf } from "../clustering";
+import { button, html, onResize, patch, svg } from "../dom";
 import type { Explorer } from "../explorer";
 import { Points, type Span } from "../points";
-import { chooser, footnote, ticked, ticksOf } from "./coordinates";
+import { drawTags } from "../tags";
+import { axesView, keyView } from "./axes";
+import { footnote, ticked, ticksOf } from "./coordinates";
+import { lassoView } from "./lasso";
 import { rowsView } from "./rows";
 import type { Tooltip } from "./tooltip";
 
 const MARGIN = { top: 2, right: 12, bottom: 22, left: 52 };
 const PADDING = 8;
 const REACH = 8;
+const MOST_NAMES = 40;
+const MOST_NUMBERS = 5;
 
 export function scatterView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
   const canvas = html("canvas", {
     tabindex: 0,
     role: "img",
-    "aria-label": "Scatter of the rows. Plus and minus zoom, arrows pan.",
+    "aria-label": "Scatter of the rows. Plus and minus zoom, arrows pan, Enter lassoes the view.",
   });
   const xAxis = svg("g", { class: "dc-ticks" });
   const yAxis = svg("g", { class: "dc-ticks" });
   const frame = svg("rect", { class: "dc-frame" });
   const marker = svg("circle", { class: "dc-marker", r: 7 });
-  const inner = svg("g", {}, frame, xAxis, yAxis, marker);
+  const tags = svg("g");
+  const lasso = lassoView(explorer, canvas, ([px, py]) => [x.invert(px), y.invert(py)]);
+  const inner = svg("g", {}, frame, xAxis, yAxis, tags, marker, lasso.outline);
   const reset = button("Reset zoom", () => surface.call(zoomer.transform, zoomIdentity), {
     class: "dc-button dc-reset",
   });
@@ -40,13 +48,13 @@ export function scatterView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
   const controls = html(
     "div",
     { class: "dc-bar" },
-    chooser(explorer, "x"),
-    chooser(explorer, "y"),
+    ...axesView(explorer),
+    lasso.toggle,
     rows.search,
   );
 
   let [outerWidth, left, width, height] = [0, MARGIN.left, 0, 0];
-  let points = new Points(explorer.state.scatter, explorer.state.about.palette);
+  let points = new Points(explorer.state.scatter);
   let transform = zoomIdentity;
   let [x, y] = [scaleLinear(), scaleLinear()];
 
@@ -77,14 +85,18 @@ export function scatterView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
   function project(): void {
     if (outerWidth <= 2 * MARGIN.left || height <= 0) return;
     const { scatter } = points;
-    const yTicks = layOut(Math.max(MARGIN.left, Math.ceil(layOut(left).width) + 10));
+    const least = scatter.y.kind === "map" ? MARGIN.right : MARGIN.left;
+    const yTicks = layOut(Math.max(least, Math.ceil(layOut(left).width) + 10));
     const spacing = Math.max(85, 1.6 * ticksOf(x, scatter.x, [0, width], 85).width);
     const ratio = devicePixelRatio;
     const span = (scale: typeof x): Span => [scale(0) * ratio, scale(1) * ratio];
     // Few points are drawn large and many small, and zooming in thins them out.
     const radius = Math.min(
       3,
-      Math.max(0.5, (9 * Math.sqrt(transform.k)) / scatter.x.values.length ** 0.22),
+      Math.max(
+        0.5,
+        (9 * Math.sqrt(transform.k)) / (scatter.x.values.length - points.missing.length) ** 0.22,
+      ),
     );
     const size = [Math.round(width * ratio), Math.round(height * ratio)];
     // Setting the size blanks a canvas, even where it does not change.
@@ -98,21 +110,44 @@ export function scatterView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
       .call(ticked(axisBottom, ticksOf(x, scatter.x, [0, width], spacing)));
     select(yAxis).call(ticked(axisLeft, yTicks));
     reset.hidden = transform.k === 1;
+    areTagsStale = true;
     paint();
     mark();
   }
 
   // One gesture may change the hover, the focus and the clusters: paint once for all of them.
-  let isDue = false;
+  let [isDue, areTagsStale] = [false, true];
   function paint(): void {
     if (isDue) return;
     isDue = true;
     requestAnimationFrame(() => {
       isDue = false;
-      const target = explorer.target(explorer.state.hover);
-      const image = points.paint(target);
-      canvas.getContext("2d")?.putImageData(image, 0, 0);
+      const { hover, chosen, clustering } = explorer.state;
+      const known = new Map(chosen.length ? clustering.parts.map((it) => [it.id, it]) : []);
+      const lit = (hover === null ? chosen : [hover]).flatMap((id) => {
+        const cluster = known.get(id);
+        return cluster ? { ...cluster, cluster } : (explorer.target(id) ?? []);
+      });
+      canvas.getContext("2d")?.putImageData(points.paint(lit), 0, 0);
+      if (areTagsStale) writeNames();
+      areTagsStale = false;
     });
+  }
+
+  /** The clusters with names come first, and then the largest few of the others. */
+  function writeNames(): void {
+    const { clusters } = explorer.state.clustering;
+    const named = clusters.filter(({ name }) => name !== null).slice(0, MOST_NAMES);
+    const others = clusters.slice(0, MOST_NUMBERS).filter(({ name }) => name === null);
+    const wishes = [...named, ...(clusters.length > 1 ? others : [])].map((cluster) => {
+      const own = points.middles(cluster).map((pixel) => pixel.map((it) => it / devicePixelRatio));
+      // Above the middle of its points, where a small cluster is not covered by its own name.
+      const spots = own
+        .slice(0, 1)
+        .flatMap(([px, py]) => [-14, 14, -32, 32].map((dy) => [px, py + dy]));
+      return { id: cluster.id, text: nameOf(cluster), colour: explorer.colour(cluster), spots };
+    });
+    patch(tags, ...drawTags(wishes, { x: 0, y: 0, width, height }));
   }
 
   function mark(): void {
@@ -131,7 +166,9 @@ export function scatterView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
     .clickDistance(4)
     // A bare wheel scrolls the notebook until the scatter has been clicked.
     .filter((event) =>
-      event.type === "wheel" ? event.ctrlKey || canvas.matches(":focus") : !event.button,
+      event.type === "wheel"
+        ? event.ctrlKey || canvas.matches(":focus")
+        : !event.button && !lasso.takes(event),
     )
     .on("zoom", (event) => {
       transform = event.transform;
@@ -154,6 +191,7 @@ export function scatterView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
   });
   canvas.addEventListener("pointerleave", rows.leave);
   canvas.addEventListener("click", (event) => {
+    if (lasso.hasJustEnded()) return;
     const point = pointAt(event);
     if (point === null) explorer.set({ found: null, isStray: false });
     else rows.pick(points, point);
@@ -174,17 +212,19 @@ export function scatterView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
     event.preventDefault();
   });
 
-  explorer.watch(["scatter"], ({ scatter, about, clustering }) => {
-    points = new Points(scatter, about.palette);
-    points.colour(clustering);
+  explorer.watch(["scatter"], ({ scatter }) => {
+    points = new Points(scatter);
     if (width) surface.call(zoomer.transform, zoomIdentity);
     explorer.set({ found: null, isStray: false });
   });
-  explorer.watch(["clustering"], ({ clustering }) => points.colour(clustering));
+  explorer.watch(["scatter", "clustering", "tint"], ({ clustering, about, tint }) => {
+    points.colour(clustering, about.palette, tint);
+    areTagsStale = true;
+  });
   explorer.watch(["scatter", "confirmed"], (state) => {
     note.textContent = footnote(points, state);
   });
-  explorer.watch(["clustering", "hover"], paint);
+  explorer.watch(["clustering", "tint", "hover", "chosen"], paint);
   let marked: number | undefined;
   explorer.watch(["found"], ({ found }) => {
     mark();
@@ -204,5 +244,5 @@ export function scatterView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
     surface.call(zoomer.transform, centred.translate(-(x0 + x1) / 2, -(y0 + y1) / 2));
     explorer.scroll.zoom = edges;
   });
-  return html("div", { class: "dc-scatter" }, controls, plot, note);
+  return html("div", { class: "dc-scatter" }, controls, plot, keyView(explorer), note);
 }

@@ -1,14 +1,14 @@
 /** The marks of one branch: its shape in the colours of its clusters, its fork and its label. */
-import { group } from "d3-array";
-import { type Cluster, clusterOn, overlaps } from "../clustering";
+import { greatest, group, range, sort } from "d3-array";
+import { type Cluster, clusterOn, nameOf, overlaps } from "../clustering";
 import { svg, textWidth } from "../dom";
 import type { Explorer } from "../explorer";
 import { count, shortCount } from "../format";
 import type { Figure, Scene } from "../scene";
+import { type Box, drawTags, TAG_HEIGHT } from "../tags";
 import { holds } from "../tree";
 
 export const TOGGLE_RADIUS = 7;
-const MAX_LETTERS = 40;
 const BADGE_HEIGHT = 16;
 
 export function drawShape(explorer: Explorer, scene: Scene, figure: Figure): SVGElement {
@@ -94,14 +94,19 @@ export function drawBadge(explorer: Explorer, scene: Scene, figure: Figure): SVG
   return [svg("g", { class: "dc-badge dc-strong" }, paper, words)];
 }
 
-/** A tip's size and name, which stay inside its column and so never meet another's. */
+/** The pixel at which a tip's label begins. */
+function under({ foot, branch }: Figure): number {
+  return foot + (branch.children.length ? 2 * TOGGLE_RADIUS : 2);
+}
+
+/** A tip's size, which stays inside its column and so never meets another's. */
 export function drawLabel(explorer: Explorer, scene: Scene, figure: Figure): SVGElement {
-  const { branch, centre, foot } = figure;
+  const { branch, centre } = figure;
   const cluster = clusterOn(explorer.state.clustering, branch);
   const rows = cluster?.own ?? branch.size;
   const fits = (text: string) => textWidth(text, 11, 600) <= scene.column - 5;
-  const y = foot + (branch.children.length ? 2 * TOGGLE_RADIUS : 2);
-  const label = svg(
+  const y = under(figure);
+  return svg(
     "g",
     { class: `dc-label ${cluster ? "dc-strong" : ""}`, "data-focus": (cluster ?? branch).id },
     svg("rect", {
@@ -109,16 +114,37 @@ export function drawLabel(explorer: Explorer, scene: Scene, figure: Figure): SVG
       x: centre - scene.column / 2,
       y,
       width: scene.column,
-      height: cluster?.name ? 30 : 18,
+      height: 18,
     }),
     svg("text", { x: centre, y: y + 12 }, fits(count(rows)) ? count(rows) : shortCount(rows)),
   );
-  if (cluster?.name) {
-    const characters = [...cluster.name].slice(0, MAX_LETTERS);
-    let name = cluster.name;
-    for (; !fits(name) && characters.length; characters.pop())
-      name = `${characters.join("").trimEnd()}…`;
-    label.append(svg("text", { class: "dc-name", x: centre, y: y + 25 }, name));
-  }
-  return label;
+}
+
+/** Each figure's name, or that of the largest cluster in it: under a tip, or else on the figure. */
+export function drawNames(explorer: Explorer, scene: Scene, figures: Figure[], frame: Box) {
+  const obstacles = figures.map((figure) => {
+    const { centre, foot, isTip } = figure;
+    if (isTip) return { x: centre - 18, y: foot, width: 36, height: under(figure) - foot + 13 };
+    return { x: centre - 7, y: foot - 7, width: 14, height: 14 };
+  });
+  const parts = explorer.state.clustering.parts.filter(({ name }) => name !== null);
+  const named = figures.flatMap((figure) => {
+    const own = explorer.targetOn(figure).cluster;
+    const inside =
+      figure.isTip && !own ? parts.filter((it) => holds(figure.branch, it.branch)) : [];
+    const cluster = own?.name ? own : greatest(inside, (it) => it.own);
+    return cluster ? { figure, cluster } : [];
+  });
+  const bySize = sort(named, ({ cluster }) => -cluster.own);
+  const wishes = Array.from(group(bySize, ({ cluster }) => cluster.label).values(), ([first]) => {
+    const { figure, cluster } = first;
+    const step = TAG_HEIGHT + 1;
+    const top = Math.max(figure.top, scene.profiles.ruler.y(cluster.birth));
+    const below = figure.isTip ? [0, 1].map((line) => under(figure) + 24 + line * step) : [];
+    const along = range(figure.foot - step, top - step, -step / 2);
+    const further = range(under(figure) + 24, frame.height, step / 2);
+    const spots = [...below, ...along, ...further].map((y) => [figure.centre, y]);
+    return { id: cluster.id, text: nameOf(cluster), colour: explorer.colour(cluster), spots };
+  });
+  return drawTags(wishes, frame, obstacles);
 }

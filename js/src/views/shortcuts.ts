@@ -18,6 +18,7 @@ export function shareKeys(widget: HTMLElement, kernel: Kernel): void {
   widget.addEventListener("keydown", (event) => {
     const key = event.key.toLowerCase();
     const isCommand = event.ctrlKey || event.metaKey;
+    if (!isCommand && !event.altKey && !event.defaultPrevented) pressControl(widget, event);
     const isHistory = isCommand && (key === "z" || key === "y");
     const isNotebooks = isCommand || key === "escape" || (key === "enter" && event.shiftKey);
     if (event.defaultPrevented || isHistory || !isNotebooks) event.stopPropagation();
@@ -31,6 +32,50 @@ export function shareKeys(widget: HTMLElement, kernel: Kernel): void {
     // A key too many while typing should not undo an edit.
     if (!isTyping) kernel.edit({ kind: isRedo ? "redo" : "undo" });
   });
+}
+
+/** Press the control that has a key. One in a closed menu counts, and one out of sight does not. */
+function pressControl(widget: HTMLElement, event: KeyboardEvent): void {
+  const key = event.key.toLowerCase();
+  const isTyping = (event.target as Element).matches(`${FIELD}, select, textarea, form *`);
+  if (isTyping || event.repeat) return;
+  const control = [...widget.querySelectorAll<HTMLElement>("[aria-keyshortcuts]")].find(
+    (it) =>
+      it.ariaKeyShortcuts?.toLowerCase() === key &&
+      !it.matches(":disabled, [hidden]") &&
+      (it.matches(".dc-option") || it.checkVisibility()),
+  );
+  if (!control) return;
+  event.preventDefault();
+  if (control.matches(`${FIELD}, select`)) control.focus();
+  else control.click();
+}
+
+/**
+ * Keep the keys in the widget when the control that has them is disabled, hidden or removed.
+ * Returns a function that stops it.
+ */
+export function holdFocus(widget: HTMLElement): () => void {
+  let holder: HTMLElement | null = null;
+  const isUsable = (it: HTMLElement) => it.checkVisibility() && !it.matches(":disabled");
+  widget.addEventListener("focusin", (event) => {
+    holder = event.target as HTMLElement;
+  });
+  widget.addEventListener("focusout", (event) => {
+    // A removal tells of the loss before it is done, so look once the present script has ended.
+    queueMicrotask(() => {
+      if (holder === event.target && isUsable(holder as HTMLElement)) holder = null;
+    });
+  });
+  const observer = new MutationObserver(() => {
+    if (holder && !isUsable(holder)) widget.focus({ preventScroll: true });
+  });
+  observer.observe(widget, {
+    subtree: true,
+    childList: true,
+    attributeFilter: ["hidden", "disabled"],
+  });
+  return () => observer.disconnect();
 }
 
 /** Give the focus to the cell around the widget, or failing that to the page. */

@@ -2,7 +2,7 @@
 import { group } from "d3-array";
 import { drag } from "d3-drag";
 import { select } from "d3-selection";
-import { button, html, iconButton, onResize, patch, svg } from "../dom";
+import { button, html, onResize, patch, svg } from "../dom";
 import type { Explorer } from "../explorer";
 import { count } from "../format";
 import { COLUMN, type Figure, MARGIN, Profiles, Scene } from "../scene";
@@ -12,7 +12,7 @@ import { cutView } from "./cut";
 import { drawItems } from "./items";
 import { treeKeys } from "./keys";
 import { treePointer } from "./pointer";
-import { drawBadge, drawFork, drawLabel, drawShape, drawToggle } from "./shapes";
+import { drawBadge, drawFork, drawLabel, drawNames, drawShape, drawToggle } from "./shapes";
 import type { Tooltip } from "./tooltip";
 
 export function treeView(explorer: Explorer, tooltip: Tooltip) {
@@ -43,9 +43,9 @@ export function treeView(explorer: Explorer, tooltip: Tooltip) {
     axis,
     cut.element,
     pane,
+    cut.grip,
   );
   const back = button("← Back", () => explorer.zoomOut(), { title: "Zoom out (Backspace)" });
-  const zoom = iconButton("zoom", "Zoom into the focused branch (Enter)", () => explorer.zoomIn());
   const earlier = button("", () => panTo(pan - room() * 0.8), {
     class: "dc-button dc-pan dc-earlier",
   });
@@ -54,7 +54,7 @@ export function treeView(explorer: Explorer, tooltip: Tooltip) {
     "div",
     { class: "dc-tree" },
     picture,
-    html("div", { class: "dc-corner" }, back, zoom),
+    html("div", { class: "dc-corner" }, back),
     earlier,
     later,
   );
@@ -121,6 +121,7 @@ export function treeView(explorer: Explorer, tooltip: Tooltip) {
         (figure.isTip ? drawLabel : drawBadge)(explorer, shown, figure),
       ),
       ...figures.filter(({ branch }) => branch.children.length).map(drawToggle),
+      ...drawNames(explorer, shown, figures, { x: MARGIN.left + pan, y: 0, width: room(), height }),
     );
     drawItems(items, explorer, shown, figures, focusedFigure());
     const cutAt = cut.draw(shown.profiles.ruler, width);
@@ -142,13 +143,17 @@ export function treeView(explorer: Explorer, tooltip: Tooltip) {
     const focused = focusedFigure();
     const { branch, cluster } = explorer.focused;
     const isExact = focused?.trunk.includes(branch) && !(explorer.state.isStray && cluster);
+    const chosen = new Set(explorer.state.chosen);
+    const isChosen = (figure: Figure) => chosen.has(explorer.targetOn(figure).id);
     rings.replaceChildren(
+      ...(scene && chosen.size ? inView(scene) : [])
+        .filter(isChosen)
+        .flatMap((it) => ring("dc-chosen", it)),
       ...ring("dc-hovered", figureOf(explorer.state.hover)),
       // Around a figure that merely holds the focus, a ring would point at the wrong rows.
       ...ring(`dc-focused ${isExact ? "" : "dc-around"}`, focused),
     );
     back.hidden = explorer.state.trail.length === 0;
-    zoom.disabled = explorer.focused.branch === explorer.root;
   }
 
   function showFocus(): void {
@@ -194,7 +199,18 @@ export function treeView(explorer: Explorer, tooltip: Tooltip) {
   });
   let drawn = explorer.state;
   explorer.watch(
-    ["tree", "trail", "axis", "folds", "clustering", "status", "focus", "isStray", "hover"],
+    [
+      "tree",
+      "trail",
+      "axis",
+      "folds",
+      "clustering",
+      "status",
+      "focus",
+      "isStray",
+      "hover",
+      "chosen",
+    ],
     (state) => {
       const before = drawn;
       drawn = state;

@@ -93,10 +93,15 @@ def select(
     allowed = tree.mass[branches.top] <= max_size
     unsplit = (tree.height[branches.bottom] < epsilon) | tips(branches)
     allowed[0] &= unsplit[0]
+    chosen = np.flatnonzero(outweighing(branches, worth, allowed) | allowed & unsplit)
+    return chosen[topmost(tree, branches.top[chosen])]
+
+
+def outweighing(branches: Condensed, worth: Floats, allowed: Mask) -> Mask:
+    """Mark each allowed branch that is worth the best total of the branches below it."""
     keep = np.empty(len(worth), np.bool_)
     _outweigh(branches.parent, worth, allowed, np.zeros(len(worth)), keep)
-    chosen = np.flatnonzero(keep | allowed & unsplit)
-    return chosen[topmost(tree, branches.top[chosen])]
+    return keep
 
 
 def tips(branches: Condensed) -> Mask:
@@ -106,7 +111,6 @@ def tips(branches: Condensed) -> Mask:
 
 @linear
 def _outweigh(parent: Longs, worth: Floats, allowed: Mask, below: Floats, keep: Mask) -> None:
-    """Keep each allowed branch that is worth the best total of the branches below it."""
     for branch in range(len(parent) - 1, -1, -1):
         keep[branch] = allowed[branch] and worth[branch] >= below[branch]
         if branch:

@@ -10,7 +10,7 @@ from dctree._basins.basins import Basins
 from dctree._basins.fringe import with_fringe
 from dctree._hierarchy.condense import Condensed
 from dctree._hierarchy.nodes import below, topmost
-from dctree._model.colours import assign_colours
+from dctree._model.colours import colours_of
 from dctree._model.distance_model import need_distances
 from dctree._model.model import Model
 from dctree._model.selection import Rule, Selection
@@ -75,7 +75,7 @@ class Labelling:
     @cached_property
     def colours(self) -> Longs:
         """Each cluster's place in the palette."""
-        return assign_colours(self.model.rows.start[self.leads], self.selection.colours)
+        return colours_of(self.model, self.leads, self.selection.colours)
 
     @cached_property
     def claimants(self) -> Longs:

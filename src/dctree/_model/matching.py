@@ -112,6 +112,10 @@ def _fallen(new: Labelling, old: Labelling) -> Longs:
     nodes = np.append(old.nodes, -1)
     if new.model is old.model:
         return nodes.take(old.parts)
+    if new.model.table.source.frame_id is old.model.table.source.frame_id:
+        slots = old.model.rows.slot.take(new.model.rows.position)
+        if slots.min() >= 0:  # a row of the old tree falls where it lies
+            return nodes.take(old.parts.take(slots))
     for found in new, old:
         found.model.table.need_coordinates("Matching the clusters of another tree")
     rows = old.model.table.read(new.model.table.original())

@@ -14,7 +14,7 @@ import numpy as np
 from dctree._arrays import Longs
 from dctree._hierarchy.nodes import overlapping, topmost
 from dctree._model.anchors import landmark
-from dctree._model.colours import N_COLOURS, assign_colours
+from dctree._model.colours import N_COLOURS, colours_of
 from dctree._model.distance_model import DistanceModel
 from dctree._model.labelling import Labelling
 from dctree._model.likeness import node_sample, radius_of, sample
@@ -162,7 +162,7 @@ def _options(model: Model, selection: Selection) -> dict[str, Any]:
 def _colours(found: Labelling) -> list[tuple[str | int, int]]:
     """Return those that a new clustering would not get by itself, the named clusters' first."""
     start, handed_down = found.model.rows.start[found.leads], found.selection.colours
-    if not handed_down or np.array_equal(found.colours, assign_colours(start, {})):
+    if not handed_down or np.array_equal(found.colours, colours_of(found.model, found.leads, {})):
         return []
     fixed = [it for it, slot in enumerate(start.tolist()) if it < N_COLOURS or slot in handed_down]
     fixed.sort(key=lambda label: found.given[label] is None)
@@ -179,13 +179,13 @@ def _where(model: Model, node: int, joined: Longs | None) -> Where:
     position = landmark(model, node)
     parts = table.source.parts() if table.metric.has_coordinates else ()
     cells = [field.literal(values[position]) for field, values in parts]
-    if not cells or not (table.is_plain or _is_literal(cells)):
+    if not cells or not (table.is_plain or is_literal(cells)):
         label = table.index[position : position + 1].tolist()[0]
-        if not table.index.is_unique or not _is_literal(label):
+        if not table.index.is_unique or not is_literal(label):
             raise ValueError("to_code on this tree needs an index of unique text or numbers.")
         return {"row": label, "share": share} | last
     near: object = dict(zip(table.columns, cells, strict=True))
-    if len(set(table.columns)) < len(cells) or not _is_literal(table.columns):
+    if len(set(table.columns)) < len(cells) or not is_literal(table.columns):
         near = cells if table.is_plain else [cells]
 
     def radius(slots: Longs) -> float:
@@ -196,7 +196,7 @@ def _where(model: Model, node: int, joined: Longs | None) -> Where:
     return {"near": near, "share": share, "radius": radius(node_sample(model, node))} | last
 
 
-def _is_literal(value: object) -> bool:
+def is_literal(value: object) -> bool:
     """Tell whether ``repr(value)`` is plain data that reads back as ``value``."""
     with suppress(ValueError, SyntaxError):
         return bool(ast.literal_eval(repr(value)) == value)

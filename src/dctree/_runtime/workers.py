@@ -10,6 +10,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, cast
@@ -22,6 +23,9 @@ from dctree._arrays import Indices
 QUIET_SECONDS = 2.0
 _NUMBERS_PER_THREAD = 2**13  # with fewer, starting a thread costs more than it saves
 _QUOTA_FILES = "/sys/fs/cgroup/cpu.max", "/sys/fs/cgroup/cpu/cpu.cfs_quota_us"  # cgroups 2 and 1
+
+# Where set, it hears each stage and the share that is done in place of a bar, and may raise.
+WATCHER = ContextVar[Callable[[str, float], None] | None]("watcher", default=None)
 
 _thread = threading.local()  # a pool's thread notes the job that it works for
 
@@ -176,6 +180,9 @@ class Workers:
 
     def report(self, done: int, total: int) -> None:
         """Show how far the current stage is."""
+        if watcher := WATCHER.get():
+            watcher(self.stage, done / max(total, 1))
+            return
         title = f"dctree {self.stage}".strip()
         if self._bar is None:
             if time.monotonic() < self._show_at:

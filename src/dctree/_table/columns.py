@@ -105,11 +105,7 @@ def match(frame: pd.DataFrame, names: list[Hashable]) -> list[int]:
 
 def latitude_longitude(frame: pd.DataFrame, places: list[int], are_named: bool) -> list[int]:
     """Put a position on Earth first, going by names where those tell. Named others follow it."""
-
-    def called(*names: str) -> list[int]:
-        return [at for at in places if set(ids.words(frame.columns[at])).intersection(names)]
-
-    latitudes, longitudes = called("lat", "latitude"), called("lon", "lng", "long", "longitude")
+    latitudes, longitudes = _by_compass(frame, places)
     if len(latitudes) == len(longitudes) == 1 and latitudes != longitudes:
         pair = latitudes + longitudes
         return pair + [at for at in places if are_named and at not in pair]
@@ -120,6 +116,20 @@ def latitude_longitude(frame: pd.DataFrame, places: list[int], are_named: bool) 
         "metric='haversine' takes two columns, latitude and longitude in degrees, not "
         f"{listing(frame.columns[places])}. Name them first in columns=[...]."
     )
+
+
+def place_columns(frame: pd.DataFrame) -> list[int]:
+    """Return the positions of latitude and longitude, if the names of numeric columns tell both."""
+    every = _by_compass(frame, list(range(frame.shape[1])))
+    north, east = ([at for at in some if holds_numbers(frame.iloc[:, at])] for some in every)
+    return north + east if len(north) == len(east) == 1 and north != east else []
+
+
+def _by_compass(frame: pd.DataFrame, places: list[int]) -> tuple[list[int], list[int]]:
+    def called(*names: str) -> list[int]:
+        return [at for at in places if set(ids.words(frame.columns[at])).intersection(names)]
+
+    return called("lat", "latitude"), called("lon", "lng", "long", "longitude")
 
 
 def is_labels(name: Hashable) -> bool:

@@ -26,6 +26,7 @@ class Options(NamedTuple):
     weights: Any = None
     rows: Any = None
     has_index: bool | None = None  # by default, if the data is pandas'
+    frame_id: object = None  # of the source that is read again
 
 
 def read(data: Any, options: Options, workers: Workers = SERIAL) -> Table:
@@ -58,7 +59,9 @@ def read_again(table: Table, changes: Mapping[str, Any], workers: Workers) -> Ta
         weights = source.choice.weights
     named = table.columns if source.choice.are_named else None
     options = Options(named, table.given_scale, table.metric.given, weights, source.subset)
-    options = options._replace(has_index=source.choice.has_index, **changes)
+    options = options._replace(
+        has_index=source.choice.has_index, frame_id=source.frame_id, **changes
+    )
     if not table.metric.has_coordinates and {"columns", "metric"} & changes.keys():
         raise ValueError("A precomputed tree has no other columns or metric to rebuild with.")
     if isinstance(table.metric, SparseGraph):
@@ -125,7 +128,8 @@ def _rows(frame: pd.DataFrame, options: Options) -> tuple[Source, int | None]:
     subset = None if options.rows is None else read_rows(options.rows, frame.index, by_label)
     choice = Choice(by_label, weights=None if place is None else frame.columns[place])
     values = np.empty((len(frame), 0))
-    return Source(frame.index.copy(deep=True), [], values, weights, subset, choice), place
+    source = Source(frame.index.copy(deep=True), [], values, weights, subset, choice)
+    return replace(source, frame_id=options.frame_id or source.frame_id), place
 
 
 def _graph(others: pd.DataFrame, options: Options, metric: SparseGraph) -> Table:

@@ -1,5 +1,6 @@
 """A tree's own snapshot of its input."""
 
+import re
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ from dctree._table.scales import Scale, Way
 from dctree._table.units import units_differ
 
 _ALL = slice(None)
+_FEW_COLUMNS = 31  # as numbered questions or days may be, each of which still says something
 
 
 class Choice(NamedTuple):
@@ -47,6 +49,7 @@ class Source:
     others: pd.DataFrame | None = None  # the columns that are not used
     places: list[int] | None = None  # where the used ones stood among all
     types: tuple[Any, ...] = ()  # and how they were stored
+    frame_id: object = field(default_factory=object)  # the same in all that are rebuilt from it
 
     def parts(self) -> Iterator[tuple[Field, Floats]]:
         """Yield each field with its values."""
@@ -106,6 +109,12 @@ class Table:
     def is_plain(self) -> bool:
         """Whether each used column is one of numbers."""
         return all(map(is_number, self.fields))
+
+    @cached_property
+    def is_nameless(self) -> bool:
+        """Whether the used columns are many and only numbered, as those of an embedding are."""
+        stems = {re.sub(r"\d+", "", str(name)) for name in self.columns}
+        return len(self.columns) > _FEW_COLUMNS and len(stems) == 1
 
     @property
     def kept_points(self) -> Floats:

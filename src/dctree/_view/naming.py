@@ -83,6 +83,7 @@ def _traits(found: Labelling, names: Any) -> Iterator[Trait]:
         codes = {name for name, it in frame.items() if may_be_id(name) and holds_numbers(it)}
         unfit = {*codes, table.source.choice.weights} - {*table.columns}
         places = [at for at, name in enumerate(frame) if name not in unfit]
+        places = places[len(table.shown) * table.is_nameless :] or places
     else:
         places = places_of(table, names)
     if table.metric.is_geographic and {0, 1} <= set(places):
@@ -97,7 +98,8 @@ def _traits(found: Labelling, names: Any) -> Iterator[Trait]:
             words = words.reindex(range(k)).fillna({"score": 0.0})
             # Where the distance has no column to read, it is most likely that of the text.
             scores = words["score"].to_numpy(float)
-            yield Trait(list(words["words"]), scores + 2 * (scores > 0) * (not table.shown), True)
+            is_embedded = not table.shown or table.is_nameless
+            yield Trait(list(words["words"]), scores + 2 * (scores > 0) * is_embedded, True)
         elif kind == "categorical":
             yield _by_category(rows, column, name, k)
         elif column.count():

@@ -19,6 +19,8 @@ PALETTE = (
     "#8700a2",
     "#7e3f3f",
 )
+# From low values to high. Lightness rises all the way, and both ends show on light and on dark.
+RAMP = ("#5b35b8", "#2f6fd0", "#17a398", "#8cc03a", "#f5b800")
 NOISE = "#cbced5"  # rows in no cluster, on white
 TRUNK = "#c9ced7"  # branches that are not selected, on white
 LINE = "#a4abb8"  # the trunk, where it is too thin for its own colour to show

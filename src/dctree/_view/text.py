@@ -17,6 +17,7 @@ from dctree._view.summary import overview
 
 _LINES = 15
 _CHILDREN = 6
+_SECONDS = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
 
 
 def clustering_text(found: Labelling) -> str:
@@ -68,6 +69,12 @@ def cell_text(value: object, digits: int = 4) -> str:
         return f"{value:.0f}" if is_long else f"{value:.{digits}g}"
     if isinstance(value, pd.Timestamp) and digits <= 4:
         return str(value.date())
+    if isinstance(value, pd.Timestamp):
+        return str(value.floor("s") if value.tz is None else value).removesuffix(" 00:00:00")
+    if isinstance(value, pd.Timedelta) and digits <= 4:
+        seconds = value.total_seconds()
+        unit = next((it for it in _SECONDS if abs(seconds) >= 2 * _SECONDS[it]), "seconds")
+        return f"{cell_text(seconds / _SECONDS[unit], 3)} {unit}"
     words = str(value)
     return words if len(words) <= 120 else f"{words[:119]}…"
 

@@ -9,30 +9,67 @@ import pandas as pd
 from dctree._arrays import Floats
 from dctree._model.labelling import Labelling, label_rows
 from dctree._model.selection import Selection
-from dctree._table.explain import Side, contrast, explaining, treatment
+from dctree._table.explain import Side, contrast, explaining, is_embedding, treatment
+from dctree._table.table import Table
+from dctree._table.words import is_free_text
 from dctree._view.contrasts import comparable, sides
+from dctree._view.examples import examples
+from dctree._view.naming import suggest_names
 from dctree._view.scatter import Scatter, title
 from dctree._view.text import cell_text
 from dctree._widget.finder import labels_of
 
-_ROW_VALUES = 10
+_GLANCE = 8  # values of a row, in a tooltip
+_TYPICAL_ROWS, _TYPICAL_COLUMNS = 10, 40
+_LONGEST_TEXT = 600  # characters
 _CONTRASTS = 8
 _FAINT = 0.05  # a category whose shares differ by less, as any date or name does, is no news
 _BINS = 28
 _SCREENING_ROWS = 2000
 
 
-def row(found: Labelling, scatter: Scatter, slot: int) -> dict[str, Any]:
-    """Describe the row in a slot."""
+def row(
+    found: Labelling, scatter: Scatter, slot: int, first: list[str], is_whole: bool
+) -> dict[str, Any]:
+    """Describe the row in a slot, with the columns titled ``first`` before the others."""
     table, position = found.model.table, found.model.rows.position[slot]
-    frame = table.frame
-    shown = frame.iloc[:, :_ROW_VALUES].items()
-    values = [[title(name), cell_text(column.iloc[position], 7)] for name, column in shown]
-    if frame.shape[1] > _ROW_VALUES:
-        values.append([f"{frame.shape[1] - _ROW_VALUES:,} more columns", "…"])
+    cells = table.frame.iloc[[position]]
+    cells = pd.concat([_readable(table, cells), _nameless(table, cells)], axis=1)
+    names = list(map(title, cells.columns))
+    order = sorted(range(len(names)), key=lambda at: [*first, names[at]].index(names[at]))
+    shown = order if is_whole else order[:_GLANCE]
+    values = [[names[at], _text(cells.iloc[0, at])] for at in shown]
     x, y = scatter.locate(slot)
     label, cluster = labels_of(table.index[[position]])[0], int(found.labels[slot])
-    return {"slot": slot, "label": label, "cluster": cluster, "values": values, "x": x, "y": y}
+    described = {"slot": slot, "label": label, "cluster": cluster, "x": x, "y": y}
+    return described | {"values": values, "more": len(order) - len(shown)}
+
+
+def typical_rows(found: Labelling, node_id: int) -> dict[str, Any]:
+    """Return ``examples`` for a cluster or any other node, with any free text first."""
+    found, label = _as_cluster(found, node_id)
+    table, rows = found.model.table, found.model.rows.position
+    positions, frame = examples(found, label, _TYPICAL_ROWS), _readable(table, table.frame)
+    some = frame.iloc[rows[:: len(rows) // _SCREENING_ROWS + 1]]
+    columns = [(at, is_free_text(it)) for at, (_, it) in enumerate(some.items())]
+    columns = [it for it in columns if not is_embedding(some.iloc[:, it[0]])]
+    columns = sorted(columns, key=lambda it: not it[1])[:_TYPICAL_COLUMNS]
+    return {
+        "labels": list(labels_of(table.index[positions])),
+        "columns": [
+            {
+                "title": title(frame.columns[at]),
+                "isText": is_text,
+                "cells": list(map(_text, frame.iloc[positions, at])),
+            }
+            for at, is_text in columns
+        ],
+    }
+
+
+def suggestions(found: Labelling) -> dict[int, str]:
+    """Return ``suggest_names``, where there are columns to go by."""
+    return suggest_names(found, None) if found.model.table.metric.has_coordinates else {}
 
 
 def contrasts(found: Labelling, node_id: int, against: str, min_size: int) -> list[dict[str, Any]]:
@@ -40,18 +77,17 @@ def contrasts(found: Labelling, node_id: int, against: str, min_size: int) -> li
 
     A sibling is one among the branches of ``min_size``.
     """
-    model, node = found.model, found.model.nodes(node_id)
+    model = found.model
     model.table.need_coordinates("Explaining a cluster")
-    if node[0] not in found.nodes:
-        found = label_rows(model, Selection(node))
+    found, label = _as_cluster(found, node_id)
     found = replace(found, selection=replace(found.selection, min_size=min_size))
-    inside, outside = sides(found, int(found.owner[np.argmax(found.nodes == node)]), against)
+    inside, outside = sides(found, label, against)
     if not len(inside) or not len(outside):
         return []
     weights = model.table.source.weights
     columns = [
         (it, treatment(it, model.rows.position))
-        for it in explaining(comparable(model.table, inside))
+        for it in explaining(_readable(model.table, comparable(model.table, inside)))
     ]
     if len(columns) > _CONTRASTS:  # a wide table is screened on some of its rows
         ours, theirs = (side[:: len(side) // _SCREENING_ROWS + 1] for side in (inside, outside))
@@ -74,8 +110,31 @@ def contrasts(found: Labelling, node_id: int, against: str, min_size: int) -> li
             drawn["bins"] = ["yes" if gap.kind == "rate" else cell_text(gap.category)]
             typical = f"{gap.cluster:.0%}", f"{gap.other:.0%}"
         drawn |= {"typicalInside": typical[0], "typicalOutside": typical[1]}
-        rows.append(drawn | {"column": title(column.name), "categorical": gap.kind != "numeric"})
+        rows.append(drawn | {"column": title(column.name), "kind": gap.kind})
     return rows
+
+
+def _as_cluster(found: Labelling, node_id: int) -> tuple[Labelling, int]:
+    """Return a clustering in which a node is selected, and its label there."""
+    node = found.model.nodes(node_id)
+    if node[0] not in found.nodes:
+        found = label_rows(found.model, Selection(node))
+    return found, int(found.owner[np.argmax(found.nodes == node)])
+
+
+def _readable(table: Table, frame: pd.DataFrame) -> pd.DataFrame:
+    """Return the columns of the table's ``frame`` but those that are merely numbered."""
+    return frame.iloc[:, len(table.shown) * table.is_nameless :]
+
+
+def _nameless(table: Table, frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.iloc[:, : len(table.shown) * table.is_nameless]
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, str) and len(cell) <= _LONGEST_TEXT:
+        return cell
+    return f"{cell[:_LONGEST_TEXT]}…" if isinstance(cell, str) else cell_text(cell, 7)
 
 
 def _apart(a: object, b: object, least: int) -> tuple[str, str]:

@@ -1,96 +1,48 @@
-"""A clustering under edit: each gesture, with undo and redo. It knows nothing of widgets."""
+"""A clustering under edit: each gesture. It knows nothing of widgets."""
 
-from collections import deque
 from dataclasses import replace
-from functools import cache, lru_cache, partial
-from itertools import count
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from dctree._arrays import Longs
 from dctree._checks import choice, whole
-from dctree._hierarchy.condense import Condensed
-from dctree._hierarchy.nodes import overlapping
-from dctree._model import edits
+from dctree._hierarchy.nodes import overlapping, topmost
+from dctree._model import edits, gather, splits
 from dctree._model.labelling import Labelling, label_rows
-from dctree._model.model import Model
-from dctree._model.plan import Plan, plan_of
 from dctree._model.selection import Rule, Selection
 from dctree._select.by_hand import by_hand
-from dctree._select.default import default
-from dctree._view.branches import condense_within
-from dctree._widget import steps
-from dctree._widget.former import Former, remark
-from dctree._widget.kinds import kind_of
-from dctree._widget.steps import Step
-
-MAX_BRANCHES = 20_000  # keeps the synced state small
-
-_UNDO_STEPS = 200
+from dctree._view.lasso import votes
+from dctree._widget import details
+from dctree._widget.builds import Build
+from dctree._widget.history import History, opening, origin_of
 
 
-class Editor:
-    """The present clustering of a tree. An edit that raises changes nothing."""
-
-    def __init__(self, model: Model, found: Labelling | None = None) -> None:
-        self.model, self.kind = model, kind_of(model)
-        self.past: deque[Step] = deque(maxlen=_UNDO_STEPS)
-        self.future: list[Step] = []
-        self.remark = ""  # on the names that the last edit moved or dropped
-        self._former, self._numbers = Former(), count(1)
-        self._condense = lru_cache(1)(partial(condense_within, model))
-        self.found = found or label_rows(model, default(model))
-        origin = next(iter(self.kind.methods)) if found is None else _origin(found.selection)
-        size = max(self.found.min_size, self.kind.least_size)
-        self.step = Step(self.found.selection, origin, size)
-        self._plan = cache(partial(plan_of, self.found))
-
-    @classmethod
-    def at(cls, model: Model, step: Step) -> Self:
-        """Return an editor that starts from a step."""
-        editor = cls(model, label_rows(model, step.selection))
-        editor.step = step
-        return editor
-
-    @property
-    def origin(self) -> str:
-        return self.step.origin
-
-    @property
-    def min_size(self) -> int:
-        return self.step.min_size
-
-    @property
-    def branches(self) -> tuple[Condensed, int]:
-        """Those that are drawn, and their minimum size: a larger one if they would be too many."""
-        return self._condense(self.min_size, MAX_BRANCHES)
-
-    @property
-    def plan(self) -> Plan:
-        return self._plan()
-
-    @property
-    def selected(self) -> list[int]:
-        """The id of each cluster's largest node, by label, and then of the others in groups."""
-        return list(self.model.ids(self.found.nodes).tolist())
-
-    @property
-    def cut_height(self) -> float | None:
-        """The height of the cut, while the clusters are just what it gives."""
-        return self.found.selection.rule.height if self.origin == "cut" else None
+class Editor(History):
+    """The edits of one tree's clustering. One that raises changes nothing."""
 
     def apply(self, edit: dict[str, Any]) -> None:
         """Carry out an edit from the page. ``Edit`` in ``js/src/protocol.ts`` lists them."""
+        self.check_tree(edit)
         match edit:
             case {"kind": "select", "nodes": ids}:
                 self.select(ids)
-            case {"kind": "deselect", "node": node}:
-                self.deselect(node)
             case {"kind": "clear"}:
                 self.clear()
-            case {"kind": "restore", "step": text}:
-                self.restore(steps.from_text(text))
+            case {"kind": "release", "nodes": ids}:
+                self.release(ids)
+            case {"kind": "keep", "nodes": ids}:
+                self.keep(ids)
+            case {"kind": "group", "nodes": ids}:
+                self.group(ids)
+            case {"kind": "split", "node": node}:
+                self.split(node)
+            case {"kind": "lasso", "x": x, "y": y, "corners": corners}:
+                self.lasso(x, y, corners)
+            case {"kind": "suggest"}:
+                self.suggest()
+            case {"kind": "back"}:
+                self.back()
             case {"kind": "cut", "height": height}:
                 self.cut(height)
             case {"kind": "method", "name": name, "k": k}:
@@ -108,28 +60,24 @@ class Editor:
             case _:
                 raise ValueError(f"There is no such edit as {edit!r}.")
 
-    def adopt(
-        self, found: Labelling, min_size: int | None = None, origin: str | None = None
-    ) -> None:
+    def adopt(self, found: Labelling, build: Build) -> None:
         """Take a clustering as it is, colours included."""
         old, new = self.found.selection, found.selection
         is_same = (new.rule, new.min_size, new.recipe) == (old.rule, old.min_size, old.recipe)
         # A renaming, say, leaves the menu and the detail alone.
-        if not min_size and is_same and np.array_equal(np.sort(old.nodes), np.sort(new.nodes)):
+        if build is not self.build:
+            self.take(*opening(build, found))
+        elif is_same and np.array_equal(np.sort(old.nodes), np.sort(new.nodes)):
             self._enter(found, self.origin)
         else:
-            size = max(min_size or new.min_size or self.min_size, self.kind.least_size)
-            self._enter(found, origin or _origin(new), size)
-
-    def restore(self, stored: dict[str, Any]) -> None:
-        """Take a step that was stored."""
-        selection, origin, size, _ = steps.loaded(self.model, stored)
-        self._enter(label_rows(self.model, selection), origin, size)
+            size = max(new.min_size or self.min_size, self.kind.least_size)
+            self._enter(found, origin_of(new), size)
 
     def select(self, ids: list[int]) -> None:
         """Add some branches, and release the clusters above and below them."""
-        nodes = self._former.on_branches(self.found, self.branches[0], self._disjoint(ids))
-        self._by_hand(self._former.regrouped(edits.add(self.found, nodes)))
+        former = self.build.former
+        nodes = former.on_branches(self.found, self.branches[0], self._disjoint(ids))
+        self._by_hand(former.regrouped(edits.add(self.found, nodes)))
 
     def replace(self, ids: list[int]) -> None:
         """Select just these nodes, with no cut."""
@@ -140,9 +88,49 @@ class Editor:
             picked = replace(edits.pick(old, nodes), regions=nodes[:0])
         self._by_hand(replace(picked, rule=picked.rule._replace(height=None, border=False)))
 
-    def deselect(self, node_id: int) -> None:
-        """Release the clusters at and below a node."""
-        self._by_hand(self._released(self._at(node_id)))
+    def release(self, ids: list[int]) -> None:
+        """Release the selected nodes above, at and below some nodes."""
+        self._by_hand(self._released(self._at(ids)))
+
+    def keep(self, ids: list[int]) -> None:
+        """Release all but the clusters in some branches. A branch with none is selected."""
+        found, nodes = self.found, self._outermost(ids)
+        inside = np.setdiff1d(self._at(ids), gather.holding(found, nodes))
+        if len(bare := nodes[~overlapping(self.model.hierarchy, nodes, inside)]):
+            found = label_rows(self.model, edits.add(found, bare))
+        others = found.nodes[~overlapping(self.model.hierarchy, found.nodes, nodes)]
+        self._by_hand(replace(edits.drop(found, others), rule=found.selection.rule))
+
+    def group(self, ids: list[int]) -> None:
+        """Make one cluster of some clusters and branches."""
+        self._gather(self._outermost(ids))
+
+    def lasso(self, x: int, y: int, corners: Any) -> None:
+        """Make one cluster of the branches that lie mostly in a polygon on two coordinates."""
+        scatter, branches = self.build.scatter(self.found.nodes), self.branches[0]
+        nodes = gather.enclosed(self.found, branches, votes(self.model, scatter, x, y, corners))
+        if not len(nodes):
+            raise ValueError("No branch lies mostly in the lasso. Widen it, or lower min size.")
+        self._gather(nodes)
+
+    def split(self, node_id: int) -> None:
+        """Part a group into its clusters, or any other cluster into its large parts."""
+        found, label = self.found, self.label_at(node_id)
+        if len(found.nodes_of([label])) > 1 and (place := found.group_of(label)) is not None:
+            return self._commit(edits.ungroup(found, [place]), self.origin)
+        try:
+            new = splits.split(found, label).selection
+        except ValueError:
+            cure = "To take a small branch off it, click that."
+            raise ValueError(f"{found.names[label]} has no large parts. {cure}") from None
+        size = max(min(self.min_size, new.min_size or self.min_size), self.kind.least_size)
+        return self._commit(replace(new, min_size=size), "hand", size)
+
+    def suggest(self) -> None:
+        """Give each cluster with no name the one that is suggested."""
+        found = self.found
+        names = {int(found.leads[label]): it for label, it in details.suggestions(found).items()}
+        self._commit(edits.rename(found.selection, names), self.origin)
 
     def clear(self) -> None:
         """Release every cluster, and with them any cut and fill."""
@@ -180,28 +168,30 @@ class Editor:
 
     def rename(self, node_id: int, name: str) -> None:
         """Name the cluster at a node, or with an empty name give it back its number."""
-        if len(there := self._at(node_id).tolist()) != 1:
-            raise ValueError("The cluster to rename is no longer selected.")
-        names = {there[0]: None if name == "" else edits.as_name(name)}
+        node = int(self.found.leads[self.label_at(node_id)])
+        names = {node: None if name == "" else edits.as_name(name)}
         self._commit(edits.rename(self.found.selection, names), self.origin)
         self.remark = ""  # the old name was not lost by accident
 
-    def undo(self) -> None:
-        """Go back one edit, if there is one."""
-        if self.past:
-            self.future.append(self._return_to(self.past[-1]))
-            self.past.pop()
+    def label_at(self, node_id: int) -> int:
+        """Return the one cluster above, at or below a node."""
+        labels = set(self.found.owner[np.isin(self.found.nodes, self._at([node_id]))].tolist())
+        if len(labels) != 1:
+            raise ValueError("That cluster is no longer selected.")
+        return int(labels.pop())
 
-    def redo(self) -> None:
-        """Repeat the edit that was last undone, if there is one."""
-        if self.future:
-            self.past.append(self._return_to(self.future[-1]))
-            self.future.pop()
-
-    def _at(self, node_id: int) -> Longs:
-        """Return the selected nodes above, at and below a node."""
+    def _at(self, ids: list[int]) -> Longs:
+        """Return the selected nodes above, at and below some nodes."""
         nodes = self.found.nodes
-        return nodes[overlapping(self.model.hierarchy, nodes, self.model.nodes(node_id))]
+        return nodes[overlapping(self.model.hierarchy, nodes, self._outermost(ids))]
+
+    def _outermost(self, ids: list[int]) -> Longs:
+        nodes = np.unique(self.model.nodes(ids))
+        return nodes[topmost(self.model.hierarchy, nodes)]
+
+    def _gather(self, nodes: Longs) -> None:
+        self._by_hand(gather.gather(self.found, self.branches[0], nodes))
+        self.made = int(nodes[0])
 
     def _released(self, nodes: Longs) -> Selection:
         """Drop some nodes. While the noise is being filled, their rows are filled too."""
@@ -215,28 +205,5 @@ class Editor:
         self._commit(replace(selection, min_size=self.min_size), "hand")
 
     def _commit(self, selection: Selection, origin: str, min_size: int | None = None) -> None:
-        selection = self._former.recalled(self.found, selection)
+        selection = self.build.former.recalled(self.found, selection)
         self._enter(label_rows(self.model, selection), origin, min_size)
-
-    def _enter(self, found: Labelling, origin: str, min_size: int | None = None) -> None:
-        self.past.append(self.step)
-        self.future.clear()
-        step = Step(found.selection, origin, min_size or self.min_size, next(self._numbers))
-        self._show(step, found, remark(self.found, found))
-
-    def _return_to(self, step: Step) -> Step:
-        """Make ``step`` the present, and return the step that was."""
-        left = self.step
-        self._show(step, label_rows(self.model, step.selection), "")
-        return left
-
-    def _show(self, step: Step, found: Labelling, words: str) -> None:
-        self._former.note(self.found, found, by_click=step.origin == "hand")
-        self.step, self.found, self.remark = step, found, words
-        self._plan = cache(partial(plan_of, found))
-
-
-def _origin(selection: Selection) -> str:
-    if selection.recipe is None:
-        return "hand"
-    return "code" if selection.cut in (None, np.inf, -np.inf) else "cut"

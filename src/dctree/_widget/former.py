@@ -10,6 +10,7 @@ from dctree._arrays import Longs
 from dctree._hierarchy.condense import Condensed
 from dctree._hierarchy.nodes import overlapping
 from dctree._model.labelling import Labelling
+from dctree._model.model import Model
 from dctree._model.selection import Group, Selection
 
 _QUOTED = 3
@@ -92,25 +93,35 @@ class Former:
 
 
 def remark(old: Labelling, new: Labelling) -> str:
-    """Say which names an edit has moved or dropped."""
+    """Say which names an edit has moved or dropped, or which a rebuild could not carry over."""
     before, after = (
         {name: label for label, name in enumerate(it.given) if name} for it in (old, new)
     )
+    lost = [name for name in before if name not in after]
+    if new.model is not old.model:
+        return f"This tree has no cluster for {listing(lost)}. Undo goes back." * bool(lost)
     moved = [
         name
         for name, label in before.items()
-        if name in after and not np.isin(new.nodes_of([after[name]]), old.nodes_of([label])).any()
+        if name in after
+        and not _stays(old.model, old.nodes_of([label]), new.nodes_of([after[name]]))
     ]
-    words = [f"{_listing(moved)} now name other clusters."] * bool(moved)
+    words = [f"{listing(moved)} now name other clusters."] * bool(moved)
     if len(moved) == 1:
         size = new.model.amount(new.sizes[after[moved[0]]])
-        words = [f"{_listing(moved)} now names another cluster, of {size}."]
-    if lost := [name for name in before if name not in after]:
-        words.append(f"Released {_listing(lost)}. A name comes back with its cluster, or by undo.")
+        words = [f"{listing(moved)} now names another cluster, of {size}."]
+    if lost:
+        words.append(f"Released {listing(lost)}. A name comes back with its cluster, or by undo.")
     return " ".join(words)
 
 
-def _listing(names: Iterable[str]) -> str:
+def _stays(model: Model, old: Longs, new: Longs) -> bool:
+    """Tell whether a cluster keeps a node, or has only branches of its former ones."""
+    is_within = overlapping(model.hierarchy, new, old).all() and new.min() > old.min()
+    return bool(is_within or np.isin(new, old).any())
+
+
+def listing(names: Iterable[str]) -> str:
     quoted = [f"“{name}”" for name in names]
     if len(quoted) > _QUOTED + 1:
         quoted[_QUOTED:] = [f"{len(quoted) - _QUOTED:,} more names"]

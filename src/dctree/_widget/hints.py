@@ -1,65 +1,101 @@
-"""Spots the usual ways in which a table's columns spoil the distance, and names the cure."""
+"""Spots the usual ways in which a table's columns spoil the distance, and knows the cure."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from dctree._arrays import Floats
-from dctree._table.columns import listing
+from dctree._table.columns import listing, place_columns
 from dctree._table.fields import is_number
 from dctree._table.ids import words
 from dctree._table.table import Table
+from dctree._widget.builds import Changes
+from dctree._widget.distance import shares
 
 _SAMPLE_CELLS = 200_000
 _NEARLY_ALL = 0.95
 _ID_WORDS = {"id", "code", "zip", "zipcode", "postcode", "key", "index", "unnamed"}
 _MOST_CODES = 4  # the distinct values of a column that numbers categories
+_ENOUGH = 50  # rows, to tell a counter or a code by its values
 _NARROW = 20  # in a wider table, such as of pixels, columns of a few values are no surprise
 
 
-def hints(table: Table, *, weighs_columns: bool) -> list[str]:
-    """Return a sentence for each thing that the user may want to mend.
+class Hint(NamedTuple):
+    fault: str
+    action: str  # on its button
+    cure: str  # for a page that cannot apply it
+    changes: Changes
 
-    ``weighs_columns`` says that a wide column counts for more, as it does in a distance.
+
+def hints(table: Table, *, weighs_columns: bool) -> list[Hint]:
+    """Return each thing that the user may want to mend.
+
+    ``weighs_columns`` says that the tree has a distance, in which a wide column counts for more.
     """
-    if len(table.columns) < 2 or table.metric.is_geographic or not table.metric.has_coordinates:
+    is_plain = table.metric.has_coordinates and not table.metric.is_geographic
+    if len(table.columns) < 2 or not is_plain:
         return []
     kept = np.flatnonzero(table.kept)
-    step = len(kept) // max(1000, _SAMPLE_CELLS // table.points.shape[1]) + 1
-    positions, is_narrow = kept[::step], len(table.columns) <= _NARROW
-    columns = ((it.name, values[positions, 0]) for it, values in table.shown if is_number(it))
-    suspects = [name for name, column in columns if _is_identifier(name, column, is_narrow)]
-    if len(suspects) == len(table.columns):
-        suspects = []
-    found = [_leave_out(table, suspects)] if suspects else []
+    positions = kept[:: len(kept) // max(1000, _SAMPLE_CELLS // table.points.shape[1]) + 1]
+    columns = {it.name: values[positions, 0] for it, values in table.shown if is_number(it)}
+    if weighs_columns and (on_earth := list(_on_earth(table, columns))):
+        return on_earth
+    suspects = [name for name, it in columns.items() if _is_identifier(name, it)]
+    found = []
+    if 0 < len(suspects) < len(table.columns):
+        kind = "look like ids or codes" if suspects[1:] else "looks like an id or a code"
+        found.append(_leave_out(table, suspects, kind))
 
-    points = table.points[positions]
-    spread = np.var(points / (np.abs(points).max() or 1), axis=0)
-    widest = table.owners()[spread.argmax()]
-    share = spread.max() / spread.sum() if np.count_nonzero(spread) > 1 else 0
-    if weighs_columns and share >= _NEARLY_ALL and widest not in suspects:
-        found.append(
-            f"Column {widest!r} makes up {min(share, 0.99):.0%} of the distance. "
-            'If the columns have different units, pass scale="standard".'
-        )
+    by_column = shares(table)
+    widest = max(by_column, key=by_column.__getitem__)
+    share = by_column[widest] * (np.count_nonzero(list(by_column.values())) > 1)
+    if weighs_columns and share >= _NEARLY_ALL and widest in columns and widest not in suspects:
+        fault = f"Column {widest!r} makes up {min(share, 0.99):.0%} of the distance."
+        cure = 'If the columns have different units, pass scale="standard".'
+        found.append(Hint(fault, "Standardise the columns", cure, {"scale": "standard"}))
+
+    most = _MOST_CODES if len(table.columns) <= _NARROW else 2
+    codes = [name for name, it in columns.items() if _is_code(it, most)]
+    is_drowned = weighs_columns and sum(by_column[name] for name in codes) < 1 - _NEARLY_ALL
+    if codes and not found and not is_drowned and 2 * len(codes) <= len(table.columns):
+        kind = "have so few values that they" if codes[1:] else "has so few values that it"
+        found.append(_leave_out(table, codes, f"{kind} may slice the clusters"))
     return found
 
 
-def _leave_out(table: Table, suspects: list[Hashable]) -> str:
+def _on_earth(table: Table, columns: dict[Hashable, Floats]) -> Iterator[Hint]:
+    """Yield a hint if the distance is little but latitude and longitude, taken as a flat map."""
+    names = list(table.frame.columns[place_columns(table.frame)])
+    if not names or not set(names) <= columns.keys():
+        return
+    is_in_degrees = np.abs(columns[names[0]]).max() <= 90 and np.abs(columns[names[1]]).max() <= 360
+    if is_in_degrees and sum(map(shares(table).__getitem__, names)) >= _NEARLY_ALL:
+        fault = f"Columns {names[0]!r} and {names[1]!r} are measured as if the Earth were flat."
+        changes = {"columns": names, "scale": None, "metric": "haversine"}
+        yield Hint(fault, "Measure on the globe", 'Pass metric="haversine".', changes)
+
+
+def _leave_out(table: Table, suspects: list[Hashable], fault: str) -> Hint:
     others = [name for name in table.columns if name not in suspects]
     cure = f"pass columns={others!r}" if len(others) <= 8 else "name the others in columns=[...]"
-    if len(suspects) == 1:
-        return f"Column {suspects[0]!r} looks like an id or a code. To leave it out, {cure}."
-    return f"Columns {listing(suspects)} look like ids or codes. To leave them out, {cure}."
+    noun, them = ("Columns", "them") if suspects[1:] else ("Column", "it")
+    return Hint(
+        f"{noun} {listing(suspects, 3)} {fault}.",
+        f"Leave {them} out",
+        f"To leave {them} out, {cure}.",
+        {"columns": others},
+    )
 
 
-def _is_identifier(name: Hashable, values: Floats, is_narrow: bool) -> bool:
+def _is_identifier(name: Hashable, values: Floats) -> bool:
     if (values != np.round(values)).any():
         return False
     distinct = np.unique(values)
     if _ID_WORDS.intersection(words(name)):
         return len(distinct) > 1
-    if len(values) < 50:
-        return False
-    is_counter = len(distinct) == len(values) and np.ptp(np.diff(distinct)) == 0
-    return bool(is_counter or (is_narrow and 1 < len(distinct) <= _MOST_CODES))
+    return bool(_ENOUGH <= len(distinct) == len(values) and np.ptp(np.diff(distinct)) == 0)
+
+
+def _is_code(values: Floats, most: int) -> bool:
+    return len(values) >= _ENOUGH and not (values % 1).any() and 1 < len(np.unique(values)) <= most

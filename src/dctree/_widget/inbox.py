@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent import futures
 from contextlib import contextmanager
 from typing import Any
+from weakref import WeakMethod
 
 from IPython.core.getipython import get_ipython
 
@@ -37,6 +38,20 @@ def describe(error: Exception) -> str:
     return str(error) if type(error) is ValueError else f"{type(error).__name__}: {error}"
 
 
+def on_cells(event: str, method: Callable[[], None]) -> None:
+    """Call a method at an event of IPython's, for as long as its object lives."""
+    shell, weak = get_ipython(), WeakMethod(method)
+
+    def call(_: object) -> None:
+        if (alive := weak()) is not None:
+            alive()
+        elif shell is not None:
+            shell.events.unregister(event, call)
+
+    if shell is not None:
+        shell.events.register(event, call)
+
+
 class Traffic:
     """JupyterLab may address messages to a subshell, which is a thread. A cell waits for those."""
 
@@ -44,6 +59,12 @@ class Traffic:
         self._lock = threading.RLock()
         self._count = 0
         self._threads: set[str] = set()  # by name
+
+    def before_cells(self, method: Callable[[], None]) -> None:
+        """Call a method before each cell, once the edits that were sent earlier are made."""
+        if (shell := get_ipython()) and self._wait not in shell.events.callbacks["pre_run_cell"]:
+            shell.events.register("pre_run_cell", self._wait)
+        on_cells("pre_run_cell", method)
 
     @contextmanager
     def handling(self) -> Iterator[None]:
@@ -54,8 +75,6 @@ class Traffic:
             yield
             return
         with self._lock:
-            if not self._count:
-                shell.events.register("pre_run_cell", self._wait)
             self._count += 1
             self._threads.add(f"subshell-{subshell}")
             yield

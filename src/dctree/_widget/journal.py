@@ -14,6 +14,7 @@ import platformdirs
 
 from dctree._model.labelling import Labelling
 from dctree._widget import steps
+from dctree._widget.builds import Step
 from dctree._widget.files import replacing
 
 FORMAT = 1
@@ -49,14 +50,14 @@ class Journal:
     def __init__(self, folder: Path, fingerprint: str) -> None:
         self._folder, self.fingerprint = folder, fingerprint
 
-    def write(self, writer: str, number: int, step: steps.Step, found: Labelling) -> None:
+    def write(self, writer: str, number: int, step: Step, found: Labelling) -> None:
         """Write an entry of one widget's, and for a new one delete what is then too much."""
         path = self._folder / f"{self.fingerprint}-{writer}-{number}.json"
         entry = {
             "format": FORMAT,
-            "names": list(filter(None, found.given)),
+            "names": list(filter(None, steps.names_in(step, found))),
             "clusters": found.n_clusters,
-            "outcome": steps.outcome(found),
+            "outcome": steps.outcome(step, found),
             "step": steps.stored(step),
         }
         self._folder.mkdir(0o700, parents=True, exist_ok=True)

@@ -1,18 +1,19 @@
-"""The file of ``keep``: a clustering's plan as JSON, under the options of its tree."""
+"""The file of ``keep``: a clustering's plan as JSON, under the options and rebuilds of its tree."""
 
 import json
 import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from dctree._checks import choice, whole
-from dctree._model.labelling import Labelling
 from dctree._model.model import Model
 from dctree._model.plan import Plan
 from dctree._table import scales
+from dctree._widget.builds import Build, Outer, Step, as_data, from_data
 from dctree._widget.editor import Editor
 from dctree._widget.files import replacing
+from dctree._widget.history import State, origin_of
+from dctree._widget.plans import follow
 
 FORMAT = 1
 
@@ -26,10 +27,7 @@ class Changed(Exception):
 class KeptFile:
     """A path, and what was last known to be there."""
 
-    def __init__(
-        self, path: str | os.PathLike[str], model: Model, follow: Callable[[Plan], Labelling]
-    ) -> None:
-        self._model, self._follow = model, follow
+    def __init__(self, path: str | os.PathLike[str]) -> None:
         self.given, self.path = os.fspath(path), Path(path).expanduser().resolve()
         self._known: Any = None
         self.loaded_names, self.loaded_time = set[str](), 0.0  # the latter when it was written
@@ -44,48 +42,63 @@ class KeptFile:
             return True
 
     def load(self, editor: Editor) -> None:
-        """Give ``editor`` the file's clustering, minimum size and method of the menu."""
+        """Give ``editor`` the file's tree, clustering, minimum size and method of the menu."""
         try:
             state = json.loads(self.path.read_bytes())
         except (ValueError, RecursionError) as error:
             raise self._refusal(f"is damaged, or is not JSON: {error}.") from None
         try:
-            self._check(state)
-            plan = Plan(**{name: state[name] for name in Plan._fields})
-            choice("The method", plan.method, _METHODS)
-            size = whole("min_cluster_size", state["min_cluster_size"])
-            found, origin = self._follow(plan), state["menu"]
+            if state["format"] != FORMAT:
+                raise ValueError(
+                    f"It has format {state['format']!r}, and this release reads {FORMAT}. "
+                    "Upgrade dctree."
+                )
+            step, found = _replayed(editor.build, state)
         except ValueError as error:
             raise self._refusal(f"cannot be used on this tree. {error}") from None
         except (LookupError, TypeError, AttributeError, ArithmeticError) as error:
             raise self._refusal(f"is damaged, or was not written by keep: {error!r}.") from None
-        editor.adopt(found, size, origin if origin in list(editor.kind.methods) else None)
+        editor.take(step, found)
         self._known, self.loaded_time = state, self.path.stat().st_mtime
         self.loaded_names = set(filter(None, found.given))
 
     def save(self, editor: Editor, overwrite: bool = False) -> None:
         """Write the file, unless someone else has."""
-        state = {"format": FORMAT, "tree": _about(self._model), "min_cluster_size": editor.min_size}
-        state["menu"] = editor.origin
-        state |= _with_text_keys(editor.plan._asdict())
-        text = "{\n" + ",\n".join(f'  "{key}": {_lines(it)}' for key, it in state.items()) + "\n}\n"
+        text = _lines({"format": FORMAT} | _written(editor.step, editor.plan)) + "\n"
         with replacing(self.path, text):
             if not overwrite and not self.is_current():
                 raise Changed
         self._known = json.loads(text)
 
-    def _check(self, state: Any) -> None:
-        if state["format"] != FORMAT:
-            raise ValueError(
-                f"It has format {state['format']!r}, and this release reads {FORMAT}. "
-                "Upgrade dctree."
-            )
-        for key, ours in _about(self._model).items():
-            if (theirs := state["tree"][key]) != ours:
-                raise ValueError(f"It is for the {key} {theirs!r}, not {ours!r}.")
-
     def _refusal(self, words: str) -> ValueError:
         return ValueError(f"{self.given} {words} The file is unchanged: mend it, or keep another.")
+
+
+def _written(step: Step, plan: Plan) -> dict[str, Any]:
+    build, state = step.build, dict[str, Any]()
+    if outer := build.outer:
+        state["outer"] = _written(outer.step, outer.plan) | {"closer": outer.name}
+    if build.changes:
+        state["rebuild"] = as_data(build.changes)
+    state |= {"tree": _about(build.model), "min_cluster_size": step.min_size, "menu": step.origin}
+    return {**state, **_with_text_keys(plan._asdict())}
+
+
+def _replayed(known: Build, state: Any) -> State:
+    outer = None
+    if "outer" in state:
+        step, found = _replayed(known, state["outer"])
+        outer = Outer(step, found, found.label_named[state["outer"]["closer"]])
+    build = known.derived(from_data(state.get("rebuild", {}), known.model), outer)
+    for key, ours in _about(build.model).items():
+        if (theirs := state["tree"][key]) != ours:
+            raise ValueError(f"It is for the {key} {theirs!r}, not {ours!r}.")
+    plan = Plan(**{name: state[name] for name in Plan._fields})
+    choice("The method", plan.method, _METHODS)
+    size = max(whole("min_cluster_size", state["min_cluster_size"]), build.kind.least_size)
+    found, menu = follow(build.tree, plan), state["menu"]
+    origin = menu if menu in list(build.kind.methods) else origin_of(found.selection)
+    return Step(build, found.selection, origin, size), found
 
 
 def _about(model: Model) -> dict[str, Any]:
@@ -106,8 +119,16 @@ def _with_text_keys(value: Any) -> Any:
     return list(map(_with_text_keys, value)) if isinstance(value, list | tuple) else value
 
 
-def _lines(value: object) -> str:
-    """Write JSON with a line for each item of a list, which makes a short diff."""
-    if not isinstance(value, list) or not value:
-        return json.dumps(value, ensure_ascii=False)
-    return "[" + ",".join(f"\n    {json.dumps(it, ensure_ascii=False)}" for it in value) + "\n  ]"
+def _lines(state: dict[str, Any], indent: str = "") -> str:
+    """Write JSON with a line for each key and each item of a list, which makes a short diff."""
+
+    def entry(key: str, value: Any) -> str:
+        if key == "outer":
+            return _lines(value, f"{indent}  ")
+        if not isinstance(value, list) or not value:
+            return json.dumps(value, ensure_ascii=False)
+        items = (f"\n{indent}    {json.dumps(it, ensure_ascii=False)}" for it in value)
+        return f"[{','.join(items)}\n{indent}  ]"
+
+    entries = (f'\n{indent}  "{key}": {entry(key, it)}' for key, it in state.items())
+    return f"{{{','.join(entries)}\n{indent}}}"

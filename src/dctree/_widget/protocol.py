@@ -10,6 +10,7 @@ from dctree._arrays import Floats
 from dctree._view.palette import PALETTE
 from dctree._view.scatter import Coordinate, Scatter
 from dctree._view.text import options
+from dctree._view.tint import Tint
 from dctree._widget import snippets, steps
 from dctree._widget.editor import Editor
 from dctree._widget.hints import hints
@@ -33,9 +34,10 @@ def pack(values: ArrayLike, dtype: str) -> Message:
 
 
 def about(editor: Editor, scatter: Scatter) -> Message:
-    """Return what never changes."""
+    """Return what changes only with the tree."""
     model, table, kind = editor.model, editor.model.table, editor.kind
-    left_out = model.rows.n_input - len(model.rows)
+    subset = table.source.subset
+    left_out = (model.rows.n_input if subset is None else int(subset.sum())) - len(model.rows)
     facts = [f"{left_out:,} more left out"] if left_out else []
     if table.metric.has_coordinates:
         width = len(table.columns)
@@ -43,10 +45,17 @@ def about(editor: Editor, scatter: Scatter) -> Message:
         counted = f"{width:,} column{'s' * (width > 1)}"
         facts.append(", ".join(map(str, table.columns)) if is_named else counted)
     return {
+        "tree": editor.build.key,
+        "within": [outer.name for outer in editor.build.outers],
+        "canRebuild": kind.has_eps,
+        "isNameless": table.is_nameless or not table.shown,
         "rows": len(model.rows),
         "weight": None if model.weights is None else model.hierarchy.mass[0].item(),
         "facts": facts + options(model),
-        "hints": hints(table, weighs_columns=kind.has_eps),
+        "hints": [
+            {"fault": it.fault, "action": it.action, "cure": it.cure}
+            for it in hints(table, weighs_columns=kind.has_eps)
+        ],
         "palette": list(PALETTE),
         "axes": [
             {
@@ -66,6 +75,10 @@ def about(editor: Editor, scatter: Scatter) -> Message:
         ],
         "leastSize": kind.least_size,
         "coordinates": scatter.titles,
+        "usual": list(scatter.usual),
+        "map": list(scatter.map),
+        "isWide": table.points.shape[1] > 3 and not table.metric.is_geographic,
+        "tints": editor.build.tints.titles,
     }
 
 
@@ -112,6 +125,7 @@ def selection(editor: Editor, scene: Scene, scatter: Scatter) -> Message:
         "minSize": editor.min_size,
         "note": _note(editor, scene),
         "remark": editor.remark,
+        "made": None if editor.made is None else int(model.ids(np.array([editor.made]))[0]),
         "step": editor.step.number,
         "past": [step.number for step in editor.past],
         "future": [step.number for step in editor.future],
@@ -129,7 +143,7 @@ def saving(editor: Editor, work: Work) -> Message:
     return {
         "fingerprint": work.journal and work.journal.fingerprint,
         "step": work.journal and steps.as_text(steps.stored(editor.step)),
-        "outcome": steps.outcome(editor.found),
+        "outcome": steps.outcome(editor.step, editor.found),
         "isBegun": work.is_begun,
         "file": work.file and work.file.given,
         "journalFault": work.journal_fault,
@@ -158,11 +172,18 @@ def points(scatter: Scatter) -> Message:
 
     def coordinate(axis: Coordinate) -> Message:
         values = pack(axis.shares, "f4")
-        return {"index": axis.number, "low": axis.low, "high": axis.high, "values": values}
+        span = {"low": axis.low, "high": axis.high}
+        return {"index": axis.number, "kind": axis.kind, "values": values} | span
 
     x, y = coordinate(scatter.x), coordinate(scatter.y)
     slots = pack(scatter.slots if scatter.is_sample else [], "u4")
     return {"slots": slots, "aspect": scatter.aspect, "x": x, "y": y}
+
+
+def tint(number: int, colours: Tint) -> Message:
+    """Return the points' colours, where those are not their clusters'."""
+    key = {"palette": colours.palette, "key": colours.key, "isRamp": colours.is_ramp}
+    return {"index": number, "shades": pack(colours.shades + 1, "u1")} | key
 
 
 def _sizes(editor: Editor, sizes: ArrayLike) -> Message:

@@ -2,15 +2,12 @@
 
 import os
 import sys
-from collections.abc import Callable
 from itertools import count
 from typing import NamedTuple
-from weakref import WeakMethod
-
-from IPython.core.getipython import get_ipython
 
 from dctree._model.code import plan_code
-from dctree._model.plan import MANY_NODES, lists_nodes
+from dctree._model.plan import MANY_NODES, Plan, is_literal, lists_nodes
+from dctree._widget.builds import Build, Outer, Step
 from dctree._widget.editor import Editor
 
 
@@ -22,8 +19,11 @@ class Variables(NamedTuple):
     are_bound: bool = True
 
 
-def variables(tree: object, widget: object) -> Variables:
-    """Look for them among the notebook's. If neither has a name, take one that is not in use."""
+def variables(tree: object, widget: object, first: object) -> Variables:
+    """Look for them among the notebook's. If neither has a name, take one that is not in use.
+
+    The widget was made for the tree ``first``, and may go by that.
+    """
     space = dict(vars(sys.modules["__main__"]))
 
     def name_of(value: object, usual: str) -> str | None:
@@ -31,7 +31,9 @@ def variables(tree: object, widget: object) -> Variables:
         return usual if usual in names else next((it for it in names if it[0] != "_"), None)
 
     of_tree, of_widget = name_of(tree, "tree"), name_of(widget, "w")
-    if of_tree and (not of_widget or vars(tree).get("widget") is widget):
+    if (owner := name_of(first, "tree")) and vars(first).get("widget") is widget:
+        of_widget = f"{owner}.widget"
+    if of_tree and not of_widget:
         return Variables(of_tree, f"{of_tree}.widget")
     if of_widget:
         return Variables(of_tree or f"{of_widget}.tree", of_widget)
@@ -39,33 +41,41 @@ def variables(tree: object, widget: object) -> Variables:
     return Variables(free, f"{free}.widget", are_bound=False)
 
 
-def after_each_cell(method: Callable[[], None]) -> None:
-    """Call a method whenever variables may have changed, for as long as its object lives."""
-    shell, weak = get_ipython(), WeakMethod(method)
-
-    def call(_: object) -> None:
-        if (alive := weak()) is not None:
-            alive()
-        elif shell is not None:
-            shell.events.unregister("post_run_cell", call)
-
-    if shell is not None:
-        shell.events.register("post_run_cell", call)
-
-
 def restoring_code(editor: Editor, names: Variables) -> str:
-    """Return the statements that give a widget the editor's state."""
-    chosen = editor.found.selection
-    if lists_nodes(chosen) and len(chosen.nodes) + len(chosen.regions) > MANY_NODES:
-        return f"# Too many clusters to list here. {names.widget}.clustering.to_code() lists them."
+    """Return the statements that give a widget the editor's state, from its base on."""
+    states: list[Outer | Editor] = [*editor.build.outers, editor]
+    lines = []
     try:
-        lines = [f"{names.widget}.clustering = {plan_code(editor.plan, names.tree)}"]
+        for state in states:
+            chosen = state.step.selection
+            if lists_nodes(chosen) and len(chosen.nodes) + len(chosen.regions) > MANY_NODES:
+                advice = f"{names.widget}.clustering.to_code() lists them"
+                return f"# Too many clusters to list here. {advice}."
+            lines += _rebuilding(state.step.build, names)
+            lines += _selecting(state.step, state.plan, names)
     except ValueError as error:
         return f"# {error}"
-    if chosen.min_size != editor.min_size:  # a cut would follow it, so for one it goes first
-        size = f"{names.widget}.min_cluster_size = {editor.min_size}"
-        lines.insert(int(chosen.min_size is not None), size)
     return _complete(lines, names)
+
+
+def _rebuilding(build: Build, names: Variables) -> list[str]:
+    if not is_literal(build.changes):
+        raise ValueError("The code of a rebuild needs columns whose names are text or numbers.")
+    source, arguments = names.tree, [f"{name}={it!r}" for name, it in build.changes.items()]
+    if build.outer:
+        source = f"{names.widget}.tree"
+        arguments.insert(0, f"rows={names.widget}.clustering.names == {build.outer.name!r}")
+    return [f"{names.widget}.tree = {source}.rebuild({', '.join(arguments)})"] * bool(arguments)
+
+
+def _selecting(step: Step, plan: Plan, names: Variables) -> list[str]:
+    is_base = not step.build.outer and not step.build.changes
+    tree = names.tree if is_base else f"{names.widget}.tree"
+    lines = [f"{names.widget}.clustering = {plan_code(plan, tree)}"]
+    if step.selection.min_size != step.min_size:  # a cut would follow it, so for one it goes first
+        size = f"{names.widget}.min_cluster_size = {step.min_size}"
+        lines.insert(int(step.selection.min_size is not None), size)
+    return lines
 
 
 def keeping_code(names: Variables) -> str:

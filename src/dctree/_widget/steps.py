@@ -1,31 +1,22 @@
-"""One state of an editor, and its form as plain data with no row's values."""
+"""One state of an editor as plain data, with no row's values."""
 
 import base64
 import hashlib
 import json
 import zlib
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from dctree._arrays import Longs
 from dctree._checks import node_ids, whole
 from dctree._model import storage
-from dctree._model.labelling import Labelling
+from dctree._model.labelling import Labelling, label_rows
 from dctree._model.model import Model
-from dctree._model.selection import Selection
 from dctree._select.by_hand import by_hand
+from dctree._widget.builds import Build, Outer, Step, as_data, from_data
 
 _HASHED_CELLS = 2**18
-
-
-class Step(NamedTuple):
-    """All that undo restores. It holds no labels, which would take megabytes a step."""
-
-    selection: Selection
-    origin: str  # "hand", "cut", "code" or the name of a method of the menu
-    min_size: int  # of the branches that are drawn
-    number: int = 0  # by which a page knows it again
 
 
 def fingerprint(model: Model) -> str:
@@ -40,24 +31,48 @@ def fingerprint(model: Model) -> str:
     return digest.hexdigest()[:32]
 
 
-def outcome(found: Labelling) -> str:
-    """Return a hash of the labels and names, which is the same however they were reached."""
-    return f"{zlib.crc32(json.dumps(found.given).encode(), zlib.crc32(found.labels.data)):08x}"
+def outcome(step: Step, found: Labelling) -> str:
+    """Return a hash of the tree, labels and names, which is the same however they were reached."""
+    seed = 0 if step.build is step.build.base else step.build.key
+    labels = zlib.crc32(found.labels.data, seed)
+    return f"{zlib.crc32(json.dumps(names_in(step, found)).encode(), labels):08x}"
+
+
+def names_in(step: Step, found: Labelling) -> list[str | None]:
+    """Return the name or ``None`` of each cluster, and then those around a closer look."""
+    return [*found.given, *(name for outer in step.build.outers for name in outer.found.given)]
 
 
 def stored(step: Step) -> dict[str, Any]:
     """Nodes go by their numbers, which unlike their ids do not follow the order of the rows."""
     selection = storage.store_selection(step.selection, np.ndarray.tolist)
-    return {"selection": selection, "origin": step.origin, "min_size": step.min_size}
+    state = {"selection": selection, "origin": step.origin, "min_size": step.min_size}
+    if changes := step.build.changes:
+        state["rebuild"] = as_data(changes)
+    if outer := step.build.outer:
+        state["outer"] = stored(outer.step) | {"label": outer.label}
+    return state
 
 
-def loaded(model: Model, state: dict[str, Any]) -> Step:
+def needs_building(state: dict[str, Any]) -> bool:
+    return "rebuild" in state or "outer" in state
+
+
+def loaded(known: Build, state: dict[str, Any]) -> Step:
+    """Return a stored step of the base of ``known``. Any tree that it needs is built."""
+    outer = None
+    if "outer" in state:
+        step = loaded(known, state["outer"])
+        found = label_rows(step.build.model, step.selection)
+        outer = Outer(step, found, whole("label", state["outer"]["label"], 0))
+    build = known.derived(from_data(state.get("rebuild", {}), known.model), outer)
+
     def nodes(numbers: Any) -> Longs:
-        return node_ids(numbers, len(model.hierarchy.parent))
+        return node_ids(numbers, len(build.model.hierarchy.parent))
 
     selection = storage.load_selection(state["selection"], nodes)
-    by_hand(model, selection.nodes, selection.rule._replace(height=None))  # refuses an overlap
-    return Step(selection, str(state["origin"]), whole("min_size", state["min_size"]))
+    by_hand(build.model, selection.nodes, selection.rule._replace(height=None))  # no overlap
+    return Step(build, selection, str(state["origin"]), whole("min_size", state["min_size"]))
 
 
 def as_text(state: dict[str, Any]) -> str:

@@ -3,12 +3,15 @@
 import uuid
 import zlib
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from dctree._checks import warn
 from dctree._model.labelling import Labelling
-from dctree._widget import journal, steps
+from dctree._widget import steps
+from dctree._widget.builds import Step
 from dctree._widget.editor import Editor
+from dctree._widget.journal import Entry, Journal, folder
 from dctree._widget.kept import Changed, KeptFile
 from dctree._widget.rescue import replayed
 
@@ -16,7 +19,7 @@ Source = Literal["hand", "python", "store"]  # the last is the file or the journ
 
 
 class _State(NamedTuple):
-    step: steps.Step
+    step: Step
     found: Labelling
     source: Source
 
@@ -25,14 +28,19 @@ class Work:
     """A failure to save never stops an edit. It is noted for the page to tell."""
 
     def __init__(self, editor: Editor) -> None:
-        self._editor, folder = editor, journal.folder()
-        self.journal = folder and journal.Journal(folder, steps.fingerprint(editor.model))
+        self._editor, self._folder = editor, folder()
+        self._fingerprint = lru_cache(1)(steps.fingerprint)
         self.file: KeptFile | None = None
         self.is_begun = False  # by an edit on the page
         self.journal_fault = self.file_fault = ""
         self.is_contested = False  # something else has written the file
         self._last = _State(editor.step, editor.found, "python")
         self._writer, self._entry = uuid.uuid4().hex, 0
+
+    @property
+    def journal(self) -> Journal | None:
+        """That of the base, which is the tree that Run All gives."""
+        return self._journal_of(self._editor.step)
 
     def save(self, source: Source) -> None:
         """Save the editor's state, if it is new."""
@@ -42,7 +50,8 @@ class Work:
         self._save_to_file()
         if self.file is None:
             return
-        lost = self.file.loaded_names.difference(self._editor.found.given)
+        names = steps.names_in(self._editor.step, self._editor.found)
+        lost = self.file.loaded_names.difference(names)
         self.file.loaded_names -= lost
         if source == "python" and self.file_fault:
             warn(self.file_fault)
@@ -76,21 +85,27 @@ class Work:
         elif self.file is not None:
             self.keep(self.file, True)
 
-    def earlier(self) -> list[journal.Entry]:
+    def earlier(self) -> list[Entry]:
         """Return the journal's entries for this tree, the likeliest to be wanted first."""
         return self.journal.entries() if self.journal else []
 
-    def is_news(self, entry: journal.Entry) -> bool:
+    def is_news(self, entry: Entry) -> bool:
         """Tell whether an entry is worth a word: it is neither shown nor older than a kept file."""
         is_stale = self.file is not None and entry.time < self.file.loaded_time
-        return not is_stale and entry.outcome != steps.outcome(self._editor.found)
+        shown = steps.outcome(self._editor.step, self._editor.found)
+        return not is_stale and entry.outcome != shown
 
     def rescue(self, left: dict[str, Any]) -> bool:
         """Journal the edits that a page holds for a kernel that has gone. Tell if that is done."""
         with suppress(ValueError, LookupError, TypeError, zlib.error):  # nothing can be made of it
-            editor = replayed(self._editor.model, left)
+            editor = replayed(self._editor.build, left)
             return self._write(_State(editor.step, editor.found, "hand"), uuid.uuid4().hex)
         return True
+
+    def _journal_of(self, step: Step) -> Journal | None:
+        if self._folder is None:
+            return None
+        return Journal(self._folder, self._fingerprint(step.build.base.model))
 
     def _save_to_journal(self, source: Source) -> None:
         editor = self._editor
@@ -110,8 +125,8 @@ class Work:
     def _write(self, state: _State, writer: str) -> bool:
         self.journal_fault = ""
         try:
-            if self.journal:
-                self.journal.write(writer, self._entry, state.step, state.found)
+            if journal := self._journal_of(state.step):
+                journal.write(writer, self._entry, state.step, state.found)
         except OSError as error:
             self.journal_fault = f"The journal cannot be written: {error.strerror or error}."
         return not self.journal_fault

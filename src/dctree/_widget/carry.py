@@ -1,0 +1,64 @@
+"""The clustering that a new tree opens with, given that of the tree before it."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from dctree._model import edits, matching
+from dctree._model.labelling import Labelling, label_rows
+from dctree._model.plan import MANY_NODES, plan_of
+from dctree._widget.builds import Build, Step, is_rebuilt
+from dctree._widget.history import State, opening
+from dctree._widget.plans import follow
+
+
+def carried(step: Step, found: Labelling, build: Build, last_look: Step | None) -> State:
+    """Return the state in which to go from ``step`` to ``build``."""
+    if outer := next((it for it in step.build.outers if it.step.build is build), None):
+        return outer.step, outer.found
+    if build.outer and build.outer is not step.build.outer and build.outer.step is step:
+        if last_look and last_look.build.key == build.key:
+            return last_look._replace(build=build), label_rows(build.model, last_look.selection)
+        return opening(build)
+    is_alike = _has_same_distance(step.build, build)
+    if is_alike and step.origin in ("hand", "code") and len(found.nodes) <= MANY_NODES:
+        with suppress(ValueError):  # some cluster is not to be found again
+            again = follow(build.tree, plan_of(found))
+            return Step(build, again.selection, step.origin, step.min_size), again
+    new, fresh = _selected_alike(step, found, build, is_alike)
+    selection = fresh.selection
+    with suppress(ValueError):  # the tables have nothing in common
+        selection = matching.align(fresh, found)
+    if found.selection.rule.filled:
+        selection = edits.fill(selection, True)
+    elif selection.groups == fresh.selection.groups:  # then the labels stand
+        return new._replace(selection=selection), replace(fresh, selection=selection)
+    fresh = label_rows(build.model, selection)
+    return new._replace(selection=fresh.selection), fresh
+
+
+def _selected_alike(step: Step, found: Labelling, build: Build, is_alike: bool) -> State:
+    """Apply the same method of the menu or, on the same distance, the same cut."""
+    method, cut = build.kind.methods.get(step.origin), step.selection.rule.height
+    size, selection = max(step.min_size, build.kind.least_size), None
+    with suppress(ValueError):  # too few rows for so many clusters
+        if is_alike and step.origin == "cut" and cut is not None:
+            selection = build.kind.cut(cut, size)
+        elif method and (method.takes_k or step.origin != next(iter(build.kind.methods))):
+            selection = method.select(len(found.nodes) if method.takes_k else size)
+            size = max(selection.min_size or size, build.kind.least_size)
+    if selection is None:
+        return opening(build)
+    fresh = label_rows(build.model, selection)
+    return Step(build, fresh.selection, step.origin, size), fresh
+
+
+def _has_same_distance(old: Build, new: Build) -> bool:
+    ours, theirs = old.model.table, new.model.table
+    return (
+        is_rebuilt(new.model, old.model)
+        and (ours.columns, ours.scale) == (theirs.columns, theirs.scale)
+        and ours.metric.name == theirs.metric.name
+        and np.array_equal(ours.kept, theirs.kept)
+    )

@@ -1,7 +1,8 @@
 """Times the widget in a real JupyterLab: python benchmarks/widget.py [rows]
 
 A gesture is timed from its input event to the end of the frame that shows it, while Python is
-kept from answering, so no figure can include a round trip.
+kept from answering, so no figure can include a round trip. A lasso and a rebuild are timed to
+the frame that shows Python's answer.
 """
 
 import statistics
@@ -9,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from playwright.sync_api import sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -39,6 +41,12 @@ tree = dctree.DCTree(X, progress=False)
 build = time.perf_counter() - started
 """
 
+REBUILD = """
+started = time.perf_counter()
+dctree.DCTree(X, {}, progress=False)
+build = time.perf_counter() - started
+"""
+
 # A message posted from an animation frame is handled once that frame has been painted.
 CLOCK = """() => {
     window.painted = () => new Promise(resolve => requestAnimationFrame(() => {
@@ -52,6 +60,13 @@ CLOCK = """() => {
             async event => resolve(await painted() - event.timeStamp),
             { capture: true, once: true },
         ));
+    };
+    window.timeAnswer = type => {
+        window.timing = new Promise(resolve => addEventListener(type, async event => {
+            const widget = document.querySelector(".dc-widget");
+            do await painted(); while (widget.dataset.pending != "0");
+            resolve(await painted() - event.timeStamp);
+        }, { capture: true, once: true }));
     };
     window.timeFirstPaint = async () => {
         const started = performance.now();
@@ -94,6 +109,37 @@ def gestures(view):
     return times
 
 
+def lassos(view):
+    """Return the milliseconds for rings of a third of the scatter's width, along its middle."""
+    times = []
+    for repeat in range(REPEATS):
+        x, angles = 0.3 + 0.4 * repeat / REPEATS, np.linspace(0, 2 * np.pi, 20, endpoint=False)
+        view.page.evaluate("timeAnswer('pointerup')")
+        view.lasso(np.c_[x + np.cos(angles) / 6, 0.5 + np.sin(angles) / 4].tolist())
+        times.append(view.page.evaluate("timing"))
+        view.button("Undo").click()
+        view.rest()
+    return times
+
+
+def rebuilds(notebook, view):
+    """Return the seconds for each change of min_points, and for a build of that tree alone."""
+    times = []
+    for min_points in 6, 7, 8:
+        build = notebook.run(REBUILD.format(min_points), "build")
+        view.find(".dc-facts-button").click()
+        view.element.get_by_label("min_points").fill(str(min_points))
+        view.page.evaluate("timeAnswer('submit')")
+        view.button("Rebuild").click()
+        times.append((view.page.evaluate("timing") / 1000, build))
+        view.rest()
+    return times
+
+
+def report(name, times):
+    print(f"{name:13} {statistics.median(times):6.0f} ms median, {max(times):.0f} ms worst")
+
+
 def main(rows):
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -108,7 +154,7 @@ def main(rows):
         notebook.write("tree")
         first_paint = page.evaluate("timeFirstPaint()") / 1000
         view = notebook.widget()
-        view.find("tbody:not([aria-busy])").wait_for(state="attached")
+        view.rest()
 
         print(f"{rows:,} rows, {notebook.read('len(tree.widget.selected)')} clusters")
         bundle = notebook.read("len(tree.widget._esm + tree.widget._css)")
@@ -116,9 +162,14 @@ def main(rows):
         print(f"synced state  {notebook.read('state_bytes(tree.widget)') / 1e6:6.2f} MB")
         print(f"build         {build:6.2f} s")
         print(f"first paint   {first_paint:6.2f} s after it, {first_paint / build:.2f} x the build")
+        report("lasso", lassos(view))
+        for paint, build in rebuilds(notebook, view):
+            print(f"min_points    {paint:6.2f} s, {paint / build:.2f} x a build of {build:.2f} s")
+        notebook.run("tree.widget.tree = tree")
+        view.rest()
         notebook.run("tree.widget.comm.on_msg(lambda message: None)")
         for name, times in gestures(view).items():
-            print(f"{name:13} {statistics.median(times):6.0f} ms median, {max(times):.0f} ms worst")
+            report(name, times)
         finest = "len(tree.widget.selected), state_bytes(tree.widget)"
         clusters, size = notebook.run("tree.widget.clustering = tree.hdbscan(2)", finest)
         print(f"at min size 2 {size / 1e6:6.2f} MB of synced state, {clusters:,} clusters")

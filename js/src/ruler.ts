@@ -1,5 +1,5 @@
 /** The vertical axis: heights to pixels and back, and its ticks. */
-import { range, ticks } from "d3-array";
+import { pairs, range, ticks } from "d3-array";
 import { scaleLinear, scaleLog } from "d3-scale";
 import { measure, powerOfTen, tickTexts } from "./format";
 import type { Axis } from "./protocol";
@@ -12,29 +12,45 @@ export interface Ruler {
   /** A height as the axis reads it, given its true reading where that is known. */
   read(height: number, known?: number): string;
   ticks: { y: number; text: string }[];
-  /** The pixel at which the scale changes, if it does. */
-  knee: number | null;
+  /** The pixels at which the scale changes. */
+  knees: number[];
   top: number;
   bottom: number;
 }
 
 const TICK_SPACING = 48;
 const LINE_HEIGHT = 16;
-const ABOVE_KNEE = 0.2;
+/** The shares of the picture that a squeezed stretch gets, and from which the lower is squeezed. */
+const SQUEEZED = 0.2;
+const MOST_BELOW = 0.6;
 
 /**
  * A ruler that puts the height `high` at the pixel `top`, and `low` and below at `bottom`. The
- * heights above `knee` are squeezed if they would take more than their share of the picture.
+ * heights above `upper` and below `lower`, where little happens, are squeezed if they would take
+ * more than their share of the picture.
  */
-export function makeRuler(axis: Axis, [high, knee, low]: number[], [top, bottom]: number[]): Ruler {
+export function makeRuler(axis: Axis, heights: number[], [top, bottom]: number[]): Ruler {
+  const [high, upper, lower, low] = heights;
   const value = (axis.logHeights ? scaleLog() : scaleLinear())
     .domain(axis.heights)
     .range(axis.values);
-  const even = scaleLinear([value(high), value(low)], [top, bottom]);
-  const limit = top + ABOVE_KNEE * (bottom - top);
-  const isSqueezed =
-    knee > low && even(value(knee)) > limit + TICK_SPACING && even(value(knee)) < bottom;
-  const pixel = isSqueezed ? scaleLinear([high, knee, low].map(value), [top, limit, bottom]) : even;
+  const between = (stops: number[][]) =>
+    scaleLinear(
+      stops.map(([height]) => value(height)),
+      stops.map(([, y]) => y),
+    );
+  const length = bottom - top;
+  const stops = [
+    [high, top],
+    [low, bottom],
+  ];
+  const end = between(stops)(value(lower));
+  if (lower < upper && end > top && bottom - end > MOST_BELOW * length)
+    stops.splice(1, 0, [lower, bottom - SQUEEZED * length]);
+  const [start, limit] = [between(stops)(value(upper)), top + SQUEEZED * length];
+  if (upper > low && start > limit + TICK_SPACING && start < stops[1][1])
+    stops.splice(1, 0, [upper, limit]);
+  const pixel = between(stops);
   const format = axis.logValues ? powerOfTen : measure;
 
   function ticksBetween(from: number, to: number) {
@@ -71,10 +87,11 @@ export function makeRuler(axis: Axis, [high, knee, low]: number[], [top, bottom]
         return known === undefined ? (axis.isRough ? "≈" : "") + format(reading) : format(known);
       return value(high) > value(low) ? "0" : "∞";
     },
-    ticks: isSqueezed
-      ? [...ticksBetween(top, limit - 32), ...ticksBetween(limit, bottom)]
-      : ticksBetween(top, bottom),
-    knee: isSqueezed ? limit : null,
+    // Each break's mark has the pixels above it to itself.
+    ticks: pairs(stops).flatMap(([[, from], [, to]]) =>
+      ticksBetween(from, to < bottom ? to - 32 : to),
+    ),
+    knees: stops.slice(1, -1).map(([, y]) => y),
     top,
     bottom,
   };

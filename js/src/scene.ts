@@ -1,5 +1,5 @@
 /** The geometry of the tree's picture, in pixels. */
-import { max, range } from "d3-array";
+import { max, range, sort } from "d3-array";
 import { type Folds, type Placed, place } from "./layout";
 import type { Axis } from "./protocol";
 import { makeRuler, type Ruler } from "./ruler";
@@ -14,6 +14,7 @@ const MAX_WIDTH = 84;
 const MIN_LENGTH = 4;
 const STEP = 2;
 const NEARLY_ALL = 0.97;
+const MOST_BRANCHES = 0.9;
 
 export interface Figure extends Placed {
   centre: number;
@@ -39,7 +40,11 @@ export class Profiles {
     height: number,
   ) {
     const low = Math.max(root.lowest, tree.bottom);
-    const heights = [root.birth, root.parent ? root.birth : knee(root), low];
+    const deaths = sort(tree.branches.slice(root.index, root.end).map(({ death }) => -death));
+    const lower = Math.max(low, -deaths[Math.floor(MOST_BRANCHES * (deaths.length - 1))]);
+    // A density starts at zero, however far that is from the first fork.
+    const upper = axis.logHeights || !root.children.length ? knee(root) : root.death;
+    const heights = [root.birth, root.parent ? root.birth : upper, lower, low];
     this.ruler = makeRuler(axis, heights, [MARGIN.top, height - MARGIN.bottom]);
     this.ys = range(this.ruler.top, this.ruler.bottom + STEP, STEP);
     this.heights = this.ys.map((y) => Math.max(low, this.ruler.height(y)));

@@ -138,6 +138,26 @@ class View:
         """Wait until Python has confirmed every edit."""
         until(lambda: self.element.get_attribute("data-pending"), "0")
 
+    def rest(self):
+        """Wait for that, and for the panel's answer."""
+        self.settle()
+        self.find(".dc-explanation:not([aria-busy])").wait_for(state="attached")
+
+    def lasso(self, corners):
+        """Draw a line through places on the scatter, given as shares from its top left."""
+        self.find("canvas").scroll_into_view_if_needed()
+        box, mouse = self.find("canvas").bounding_box(), self.page.mouse
+        first, *rest = (
+            (box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in corners
+        )
+        mouse.move(*first)
+        self.page.keyboard.down("Shift")
+        mouse.down()
+        for pixel in rest:
+            mouse.move(*pixel)
+        mouse.up()
+        self.page.keyboard.up("Shift")
+
     def names(self):
         return self.find(".dc-chip-name").all_text_contents()
 
@@ -147,7 +167,7 @@ class View:
 
     def type_name(self, label, name):
         self.chip(label).click()
-        self.button("Rename").click()
+        self.find(".dc-name-button").click()
         self.page.keyboard.insert_text(name)
         self.page.keyboard.press("Enter")
 

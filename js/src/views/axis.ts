@@ -9,7 +9,7 @@ const HANDLE_REACH = 17;
 
 export function drawAxis(
   explorer: Explorer,
-  { ticks, knee }: Ruler,
+  { ticks, knees }: Ruler,
   width: number,
   cutAt: number,
 ): SVGElement[] {
@@ -22,7 +22,7 @@ export function drawAxis(
       .filter(({ y }) => isClear(y))
       .map(({ y, text }) => svg("text", { x: MARGIN.left - 6, y: y + 4 }, text)),
   ];
-  if (knee !== null && isClear(knee - 16)) {
+  for (const knee of knees.filter((y) => isClear(y - 16))) {
     parts.push(
       svg("path", { class: "dc-knee", d: `M${MARGIN.left - 18},${knee - 16}l12,-4m-12,8l12,-4` }),
     );

@@ -52,12 +52,8 @@ export function lassoView(
     canvas.setPointerCapture(event.pointerId);
     draw([pointer(event, canvas)]);
   });
-  // Or Shift would select the notebook's text and cells.
-  canvas.addEventListener("mousedown", (event) => {
-    if (!isDrawing) return;
-    event.preventDefault();
-    event.stopPropagation();
-  });
+  // Or the line would select the notebook's text.
+  canvas.addEventListener("mousedown", (event) => isDrawing && event.preventDefault());
   canvas.addEventListener("pointermove", (event) => {
     if (!isDrawing) return;
     const [[x, y], [lastX, lastY]] = [pointer(event, canvas), pixels[pixels.length - 1]];

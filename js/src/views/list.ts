@@ -19,7 +19,7 @@ export function listView(explorer: Explorer, naming: Naming): HTMLElement {
   });
   const tally = html("span", { class: "dc-muted", role: "status" });
   const suggest = button(
-    "Use the suggested names",
+    "Name as suggested",
     () => explorer.kernel.edit({ kind: "suggest" }),
     keyed("N", "Name each cluster that has no name"),
   );

@@ -124,7 +124,7 @@ export function scatterView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
       isDue = false;
       const { hover, chosen, clustering } = explorer.state;
       const known = new Map(chosen.length ? clustering.parts.map((it) => [it.id, it]) : []);
-      const lit = (hover === null ? chosen : [hover]).flatMap((id) => {
+      const lit = (hover === null ? chosen : [...chosen, hover]).flatMap((id) => {
         const cluster = known.get(id);
         return cluster ? { ...cluster, cluster } : (explorer.target(id) ?? []);
       });

@@ -15,6 +15,8 @@ export function shareKeys(widget: HTMLElement, kernel: Kernel): void {
     });
   }
 
+  // With Shift, JupyterLab would select cells and keep the focus from moving.
+  widget.addEventListener("mousedown", (event) => event.shiftKey && event.stopPropagation());
   widget.addEventListener("keydown", (event) => {
     const key = event.key.toLowerCase();
     const isCommand = event.ctrlKey || event.metaKey;

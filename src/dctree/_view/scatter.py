@@ -52,7 +52,7 @@ class Scatter:
         self._columns = [
             at
             for at, (name, column) in enumerate(table.frame.items())
-            if holds_numbers(column) or (at < used and column.dtype.kind in "mM")
+            if holds_numbers(column) or column.dtype.kind in "mM"
             if at < used or name != LABELS
         ]
         self._derived, header = _derived(table), list(table.frame.dtypes.items())

@@ -1,6 +1,7 @@
 """A map of some rows that keeps their neighbours: t-SNE, on the tree's own distance."""
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from dctree._arrays import Floats, Longs
 from dctree._model.model import Model
@@ -32,11 +33,15 @@ def tsne(model: Model, slots: Longs, start: Floats) -> Floats:
         workers.stage = "map"
         for done, exaggeration in enumerate(_EXAGGERATIONS, 1):
             workers.report(done, len(_EXAGGERATIONS) + 1)
-            places = TSNE(
+            layout = TSNE(
                 perplexity=perplexity,
                 early_exaggeration=exaggeration,
                 max_iter=_STEPS,
                 metric="precomputed",
                 init=places,
-            ).fit_transform(graph)
+                angle=0.8,
+            )
+            # A second thread gains a sixth, and beside a busy page it doubles the time.
+            with threadpool_limits(1, "openmp"):
+                places = layout.fit_transform(graph)
     return np.asarray(places[point], np.float64)

@@ -62,10 +62,14 @@ CLOCK = """() => {
         ));
     };
     window.timeAnswer = type => {
-        window.timing = new Promise(resolve => addEventListener(type, async event => {
+        window.timing = new Promise(resolve => addEventListener(type, event => {
             const widget = document.querySelector(".dc-widget");
-            do await painted(); while (widget.dataset.pending != "0");
-            resolve(await painted() - event.timeStamp);
+            new MutationObserver(async (_, observer) => {
+                if (widget.dataset.pending != "0") return;
+                observer.disconnect();
+                await painted(); // in which a new view learns its size
+                resolve(await painted() - event.timeStamp);
+            }).observe(widget, { attributeFilter: ["data-pending"] });
         }, { capture: true, once: true }));
     };
     window.timeFirstPaint = async () => {

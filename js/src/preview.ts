@@ -1,5 +1,5 @@
 /** What the edits that are still on their way to Python will give. */
-import { group, sum } from "d3-array";
+import { group, range, sum } from "d3-array";
 import { type Cluster, type Clustering, isTaken, overlaps } from "./clustering";
 import { assignColours } from "./colours";
 import { type About, type Edit, isStep, type Numbers } from "./protocol";
@@ -12,11 +12,31 @@ export interface History {
   future: (Clustering | undefined)[];
 }
 
+/** In place of each point's label it has what became of each label, as the points are many. */
+type Abridged = Clustering & { points?: Numbers };
+
+function abridged(clustering: Abridged): Abridged {
+  const { joined, points, clusters } = clustering;
+  if (!joined || points) return clustering;
+  return { ...clustering, points: joined, joined: Uint32Array.from(range(clusters.length + 1)) };
+}
+
+function unabridged({ points, ...clustering }: Abridged): Clustering {
+  const { joined } = clustering;
+  return points && joined ? { ...clustering, joined: renumbered(points, joined) } : clustering;
+}
+
+function renumbered(labels: Numbers, numbers: ArrayLike<number>): Numbers {
+  const moved = new Uint32Array(labels.length);
+  for (let i = 0; i < moved.length; i++) moved[i] = numbers[labels[i]];
+  return moved;
+}
+
 /** The clustering after some edits, undo and redo among them. */
 export function foresee(history: History, edits: Edit[], tree: Tree, about: About): Clustering {
-  const past = [...history.past];
-  let { now } = history;
-  let future = [...history.future];
+  const past: (Abridged | undefined)[] = [...history.past];
+  let now: Abridged = history.now;
+  let future: typeof past = [...history.future];
   for (const edit of edits) {
     if (edit.kind === "undo" || edit.kind === "redo") {
       const [from, to] = edit.kind === "undo" ? [past, future] : [future, past];
@@ -26,11 +46,17 @@ export function foresee(history: History, edits: Edit[], tree: Tree, about: Abou
     } else if (isStep(edit)) {
       past.push(now);
       future = [];
-      now = preview(now, edit, tree, about);
+      now = preview(abridged(now), edit, tree, about);
     }
   }
   if (!edits.length) return now;
-  return { ...now, remark: "", made: null, canUndo: past.length > 0, canRedo: future.length > 0 };
+  return {
+    ...unabridged(now),
+    remark: "",
+    made: null,
+    canUndo: past.length > 0,
+    canRedo: future.length > 0,
+  };
 }
 
 /** What an edit will give, as far as the drawn branches tell. */
@@ -126,10 +152,7 @@ export function preview(before: Clustering, edit: Edit, tree: Tree, about: About
 function rejoined({ clusters, joined }: Clustering, after: Cluster[]): Numbers | null {
   if (!joined) return null;
   const labels = new Map(after.map(({ label }, at) => [label, at + 1]));
-  const renumber = [0, ...clusters.map(({ label }) => labels.get(label) ?? 0)];
-  const moved = new Uint32Array(joined.length);
-  for (let i = 0; i < moved.length; i++) moved[i] = renumber[joined[i]];
-  return moved;
+  return renumbered(joined, [0, ...clusters.map(({ label }) => labels.get(label) ?? 0)]);
 }
 
 /** A cluster of the rows that a branch holds at a height, with no label yet. */

@@ -50,7 +50,7 @@ export function jobsView(explorer: Explorer): HTMLElement {
       .join((enter) => enter.append(line))
       .call((lines) => lines.select(".dc-muted").text(({ stage }) => stage))
       .select("progress")
-      .attr("value", ({ share }) => share || null);
+      .attr("value", ({ share }) => share);
   });
   return html("div", { class: "dc-jobs-anchor" }, element);
 }

@@ -59,7 +59,7 @@ function pressControl(widget: HTMLElement, event: KeyboardEvent): void {
  */
 export function holdFocus(widget: HTMLElement): () => void {
   let holder: HTMLElement | null = null;
-  const isUsable = (it: HTMLElement) => it.checkVisibility() && !it.matches(":disabled");
+  const isUsable = (it: HTMLElement) => it.isConnected && !it.closest("[hidden], :disabled");
   widget.addEventListener("focusin", (event) => {
     holder = event.target as HTMLElement;
   });

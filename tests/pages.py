@@ -41,3 +41,16 @@ def state(widget):
 def pasted(widget, **variables):
     """Run the widget's copied code, as in a notebook with these variables."""
     exec(ask(widget, "code")["restore"], variables)
+
+
+def finish(widget):
+    """Poll as a page does until every job has ended, and return the error of the last that failed."""
+    while widget._jobs["running"]:
+        ask(widget, "progress")
+    return widget._jobs["failure"][1]
+
+
+def rebuild(widget, **changes):
+    """Send the header's form, with some of its entries changed."""
+    form = ask(widget, "distance")["form"] | changes
+    return send(widget, {"kind": "rebuild", "form": form}) or finish(widget)

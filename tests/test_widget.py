@@ -220,10 +220,16 @@ def edits_of(tree):
         return st.builds(dict, kind=st.just(kind), **fields)
 
     nodes = st.sampled_from(tree.branches(2).index.tolist() + list(range(5)))
+    corner = st.tuples(st.integers(-5, 20), st.integers(-5, 20))
     methods = st.sampled_from(list(kind_of(inner(tree)).methods))
     return st.one_of(
         edit("select", nodes=st.lists(nodes, min_size=1, max_size=2)),
         edit("release", nodes=st.lists(nodes, min_size=1, max_size=3)),
+        edit("group", nodes=st.lists(nodes, min_size=1, max_size=3)),
+        edit("keep", nodes=st.lists(nodes, min_size=1, max_size=3)),
+        edit("lasso", x=st.just(0), y=st.just(1), corners=st.lists(corner, min_size=3, max_size=5)),
+        edit("split"),
+        edit("suggest"),
         edit("cut", height=st.sampled_from(np.unique(inner(tree).hierarchy.height).tolist())),
         edit("method", name=methods, k=st.integers(1, 6)),
         edit("resize", size=st.integers(2, 30)),
@@ -243,7 +249,8 @@ def test_any_edits_leave_disjoint_nodes_and_code_that_replays(tree, tmp_path_fac
     for edit in data.draw(st.lists(edits_of(tree), min_size=3, max_size=10)):
         # A rename goes to the smallest cluster; any other edit has its own node or needs none.
         error = send(widget, {"node": (widget.selected or [0])[-1]} | edit)
-        assert not error or any(word in error for word in ("overlap", "taken", "no longer"))
+        refusals = "overlap", "taken", "no longer", "No branch lies", "no large parts"
+        assert not error or any(word in error for word in refusals)
     rows = [row for node in tree[widget.selected] for row in node.leaves]
     assert len(rows) == len(set(rows))
     pasted(widget, tree=tree)

@@ -203,10 +203,9 @@ export class Explorer extends Store<State> {
     return cluster ? this.partsOf(cluster) : [id];
   }
 
-  /** Act on what is chosen, or else on the focus. */
-  act(kind: "group" | "release" | "keep"): void {
-    const { chosen } = this.state;
-    this.reshape({ kind, nodes: chosen.length ? chosen : this.focusedIds });
+  /** Act on some ids: by default those that are chosen, or else the focus. */
+  act(kind: "group" | "release" | "keep", ids = this.state.chosen): void {
+    this.reshape({ kind, nodes: ids.length ? ids : this.focusedIds });
     if (kind !== "group") this.set({ folds: tidyFor(this.state) });
   }
 

@@ -118,6 +118,16 @@ class View:
     def button(self, name):
         return self.element.get_by_role("button", name=name, exact=True)
 
+    def pick(self, title, menu="More"):
+        """Take a line of a menu."""
+        self.button(menu).click()
+        self.button(title).click()
+
+    def axes(self):
+        """Open the scatter's menus, and return a function that finds one by its label."""
+        self.find(".dc-axes-button").click()
+        return self.element.get_by_label
+
     def chip(self, label):
         return self.find(f".dc-chip[data-label='{label}']")
 

@@ -13,6 +13,7 @@ from browser.tables import INJECTION, MARKUP
 from inputs import shared_table
 
 MERGED = "tree.select([ids['twins'], ids['cedar'], ids['dale']])"
+SPLIT = f"{MERGED}.split(0)"
 CROWDED = """
 import numpy as np
 sites = np.repeat(np.random.default_rng(0).uniform(0, 500, (100, 2)), 20, axis=0)
@@ -52,12 +53,12 @@ def test_merge_split_undo_and_redo(notebook, view):
     view.button("Merge up").click()
     agree(notebook, view, MERGED)
     view.button("Split").click()
-    agree(notebook, view, "tree.hdbscan(50)")
-    expect(view.find(".dc-note")).to_have_text("Split Cluster 0 into 2: 1 row shed to noise.")
+    agree(notebook, view, SPLIT)
+    expect(view.find(".dc-note")).to_have_text("Split Cluster 0 into 2.")
     view.button("Undo").click()
     agree(notebook, view, MERGED)
     view.button("Redo").click()
-    agree(notebook, view, "tree.hdbscan(50)")
+    agree(notebook, view, SPLIT)
 
 
 def test_a_group_is_one_chip_and_a_click_releases_one_part(notebook, view, ids):
@@ -115,8 +116,8 @@ def test_collapsing_zooming_and_focusing_change_no_label(notebook, view, ids):
     view.chip(1).click()
     assert view.nodes() == everything
     view.find(f".dc-label[data-focus='{ids['cedar']}']").click()
-    expect(view.find(".dc-heading")).to_contain_text("Cluster 2")
-    view.element.get_by_label("Zoom into").click()
+    expect(view.find(".dc-heading:visible")).to_contain_text("Cluster 2")
+    view.pick("Zoom into the branch", "More for this cluster")
     assert view.nodes() == [ids["cedar"]]
     view.button("← Back").click()
     assert view.nodes() == everything
@@ -136,10 +137,11 @@ def test_the_keyboard(notebook, view, ids):
     assert ids["ash"] not in view.nodes()
     press("Space")
     agree(notebook, view, MERGED)
-    assert press("s") == [ids["ash"]]
-    agree(notebook, view, "tree.hdbscan(50)")
+    press("Shift+S")
+    agree(notebook, view, SPLIT)
+    assert press() == [ids["ash"]]
     assert press("m", "Control+z", "End", "F2", "a", "Enter") == [ids["dale"]]
-    agree(notebook, view, "tree.hdbscan(50)")
+    agree(notebook, view, SPLIT)
     assert notebook.read("w.clustering.names['house 400']") == "a"
     # JupyterLab would have taken "m" and "a" to change and add cells.
     assert notebook.page.locator(".jp-CodeCell").count() == 1
@@ -151,22 +153,22 @@ def test_the_scatter_is_linked_both_ways(notebook, view, ids):
     assert view.pixels() != calm
     expect(view.find(".dc-tooltip")).to_contain_text("Cluster 290 rows")
 
-    view.find(".dc-search").fill("house 400")
-    view.find(".dc-search").press("Enter")
-    expect(view.find(".dc-heading")).to_contain_text("Cluster 3")
-    expect(view.find(".dc-explanation")).to_contain_text("dale")
+    view.find(".dc-finder input").fill("house 400")
+    view.find(".dc-finder input").press("Enter")
+    expect(view.find(".dc-heading:visible")).to_contain_text("Cluster 3")
+    expect(view.find(".dc-row")).to_contain_text("towndale")
     box = view.find(".dc-marker").bounding_box()
     point = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     view.chip(0).click()
     view.page.mouse.move(*point)
     expect(view.find(".dc-tooltip")).to_contain_text("towndale")
     view.page.mouse.click(*point)
-    expect(view.find(".dc-heading")).to_contain_text("Cluster 3")
+    expect(view.find(".dc-heading:visible")).to_contain_text("Cluster 3")
 
     view.page.mouse.wheel(0, -400)
     view.button("Reset zoom").click()
     assert view.pixels() == calm
-    view.element.get_by_label("y axis").select_option(label="secret")
+    view.axes()("y axis").select_option(label="secret")
     until(lambda: view.pixels() != calm)
 
 
@@ -228,8 +230,8 @@ def test_dots_lie_on_no_branch_and_on_no_other_dot(notebook):
 def test_clusters_with_no_column_are_dots(notebook, view, ids):
     notebook.run("w.selected = [ids['twins'], ids['dale']]\nw.min_cluster_size = 70")
     view.find(f".dc-bud[data-focus='{ids['dale']}'] circle:last-child").click()
-    expect(view.find(".dc-heading")).to_contain_text("Cluster 160 rows")
-    view.button("Deselect").click()
+    expect(view.find(".dc-heading:visible")).to_contain_text("Cluster 160 rows")
+    view.pick("Release", "More for this cluster")
     agree(notebook, view, "tree.select([ids['twins']])")
 
 
@@ -264,8 +266,10 @@ def test_a_failure_shows_in_the_widget(notebook, view):
     view.rename(0, "Noise")
     expect(view.element.get_by_role("alert")).to_contain_text("The name 'Noise' is taken")
     expect(view.chip(0)).to_contain_text("Cluster 0")
-    view.find(".dc-search").fill("nowhere")
-    view.find(".dc-search").press("Enter")
+    expect(view.find(".dc-rename")).to_have_value("Noise")
+    expect(view.find(".dc-rename")).to_be_focused()
+    view.find(".dc-finder input").fill("nowhere")
+    view.find(".dc-finder input").press("Enter")
     expect(view.element.get_by_role("alert")).to_have_text("No row has the index label 'nowhere'.")
 
 

@@ -100,6 +100,6 @@ def test_the_main_job_in_firefox(tmp_path, monkeypatch):
             until(named, [("twins", 281), (None, 90), (None, 60)])
             run("void jupyterapp.commands.execute('notebook:run-all-cells')")
             until(lambda: "'twins'" in text_of("[data-mime-type$='stdout']"))
-            until(lambda: "town" in text_of(".dc-explanation tbody:not([aria-busy])"))
+            until(lambda: "town" in text_of(".dc-explanation"))
         finally:
             firefox.cleanup()

@@ -69,8 +69,9 @@ def test_with_a_busy_kernel_each_gesture_happens_or_says_why_not(notebook, view,
     with view.page.expect_download() as download, notebook.busy():
         view.button("Undo").click()
         assert view.selected() == selected
-        axis("x axis").select_option(label="secret")
+        view.axes()("x axis").select_option(label="secret")
         axis("y axis").select_option(label="x")
+        view.page.keyboard.press("Escape")
         view.type_name(0, "Noise")
         view.type_name(1, "birch")
         view.button("More").click()
@@ -149,11 +150,11 @@ def test_random_gestures_and_stalls_end_with_the_page_equal_to_python(notebook, 
 
     gestures = [
         *[lambda: click("[role=treeitem]"), rename] * 2,
-        lambda: press(rng.choice(["s", "m"])),
+        lambda: press(rng.choice(["s", "m", "x", "g", "k", "Delete"])),
         lambda: press(rng.choice(["Control+z", "Control+z", "Control+Shift+z"])),
         lambda: control("Cut by eps").press(rng.choice(["PageUp", "PageDown", "PageDown"])),
         lambda: control("Select clusters").select_option(rng.choice(["auto", "stable", "leaf"])),
-        lambda: control("x axis").select_option(str(rng.randrange(3))),
+        lambda: control("x axis").select_option(str(rng.randrange(3)), force=True),
         resize,
     ]
     for _ in range(10):

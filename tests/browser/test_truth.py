@@ -69,24 +69,25 @@ def test_keys_are_shared_with_the_notebook(notebook, view):
 
 
 def test_a_search_counts_its_matches_and_the_panel_follows_each_row(view):
-    search, panel = view.find(".dc-search"), view.find(".dc-panel")
+    search, panel = view.find(".dc-finder input"), view.find(".dc-panel")
     search.fill("house 43")
     search.press("Enter")
     expect(view.find(".dc-finder")).to_have_text("1 of 4")
     box = view.find(".dc-marker").bounding_box()
     search.press("Shift+Enter")
     expect(view.find(".dc-finder")).to_have_text("4 of 4")
-    expect(panel.locator(".dc-stray")).to_contain_text("NoiseRow house 432")
+    expect(panel.locator(".dc-stray")).to_be_visible()
+    expect(panel.locator(".dc-row")).to_contain_text("Row house 432")
     expect(view.find(".dc-chip[aria-current=true]")).to_have_count(0)
-    expect(view.button("Rename")).to_be_hidden()
+    expect(view.find(".dc-name-button")).to_be_hidden()
 
     search.fill("nowhere")
     search.press("Enter")
     expect(view.element.get_by_role("alert")).to_contain_text("No row")
     view.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    expect(view.find(".dc-note")).to_contain_text("Cluster 0: x")
+    expect(panel.locator(".dc-row")).to_contain_text("townash")
     expect(view.find(".dc-alert")).to_be_empty()
-    expect(view.find(".dc-heading")).to_be_visible()
+    expect(view.find(".dc-heading:visible")).to_be_visible()
 
 
 def test_the_scatter_has_true_ticks_and_tells_what_it_cannot_draw(notebook):

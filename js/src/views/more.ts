@@ -20,6 +20,17 @@ export function moreView(explorer: Explorer, picture: () => Blob): HTMLElement {
     option(explorer, () => sheet.close(), title, run, key);
   const list = () => explorer.set({ isListing: !explorer.state.isListing });
   const clear = action("Deselect all", () => kernel.edit({ kind: "clear" }));
+  const named = action(
+    "Keep the named clusters",
+    () => {
+      const { parts } = explorer.state.clustering;
+      explorer.act(
+        "keep",
+        parts.filter(({ name }) => name !== null).map(({ id }) => id),
+      );
+    },
+    "W",
+  );
   const earlier = action("Earlier work…", async () => {
     const entries = await kernel.ask("earlier", {});
     const offers = entries.filter(({ outcome }) => outcome !== explorer.state.saving?.outcome);
@@ -47,6 +58,7 @@ export function moreView(explorer: Explorer, picture: () => Blob): HTMLElement {
     action("List the clusters", list, "L"),
     action("Tidy the tree", () => explorer.tidy(), "T"),
     filling,
+    named,
     clear,
     earlier,
     html("label", { class: "dc-option" }, "Tree axis", boxed(axis)),
@@ -55,8 +67,10 @@ export function moreView(explorer: Explorer, picture: () => Blob): HTMLElement {
     action("Save as PNG", async () => download("png", await toPng(picture()))),
     page,
   );
-  for (const control of [filling, clear, earlier, page]) control.hidden = status === "absent";
+  for (const control of [filling, named, clear, earlier, page])
+    control.hidden = status === "absent";
   explorer.watch(["clustering", "status"], ({ clustering }) => {
+    named.disabled = !explorer.canEdit || clustering.clusters.every(({ name }) => name === null);
     fill.checked = clustering.filled;
     fill.disabled = clear.disabled = earlier.disabled = page.disabled = !explorer.canEdit;
   });

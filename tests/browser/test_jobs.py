@@ -4,7 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 from browser.notebook import WINDOW
-from browser.servers import until
 from inputs import shared_table
 
 # Each region's west, east, south and north, and a place in it.
@@ -57,12 +56,8 @@ def bare(request, notebook):
         return notebook.show(f"{reading}\nraw = df.dc.tree()\nw = raw.widget\nraw")
 
     notebook.page.set_viewport_size({"width": request.param, "height": 1800})
-    if has_sidebar := request.param < 1000:
-        notebook.command("application:toggle-left-area")
     yield show
     notebook.page.set_viewport_size(WINDOW["viewport"])
-    if has_sidebar:
-        notebook.command("application:toggle-left-area")
 
 
 def replays(notebook, view):

@@ -58,7 +58,7 @@ def test_chips_and_branches_are_chosen_together(notebook, view, ids):
 
 def test_many_small_clusters_are_released_at_once_and_the_tree_is_tidied(notebook):
     view = notebook.show(CROWDED)
-    view.find(".dc-chip").filter(has_text="more").click()
+    view.button("92 more…").click()
     view.button("Size").click()
     boxes = view.find(".dc-list tbody [type=checkbox]")
     boxes.first.click()

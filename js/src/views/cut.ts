@@ -26,7 +26,7 @@ export function cutView(explorer: Explorer) {
   );
   const element = svg("g", { class: "dc-cut" }, line, handle);
   // The line lies behind the branches, and is taken hold of in front of them.
-  const grip = svg("rect", { class: "dc-hit dc-grip", x: MARGIN.left, height: 2 * GRIP });
+  const grip = svg("rect", { class: "dc-hit dc-grip", height: 2 * GRIP });
   let ruler: Ruler;
   let y = PARKED;
   let draft: Edit | null = null;
@@ -93,15 +93,17 @@ export function cutView(explorer: Explorer) {
     if (cut !== null) words = axis ? ruler.read(cut, readings[axis]) : exactly(Math.abs(cut));
     if (side) words += `, ${side < 0 ? "above" : "below"} this view`;
     text.textContent = `${"↑↕↓"[side + 1]} ${words}`;
-    pill.setAttribute("width", String(textWidth(text.textContent, 11) + 15));
+    const length = textWidth(text.textContent, 11) + 15;
+    pill.setAttribute("width", String(length));
     line.setAttribute("d", side ? "" : `M${MARGIN.left},0H${width - MARGIN.right}`);
     select(element)
       .attr("transform", `translate(0,${y})`)
       .attr("display", cut === null && !explorer.canEdit ? "none" : null)
       .classed("dc-parked", cut === null);
     select(grip)
+      .attr("x", length + 4)
       .attr("y", y - GRIP)
-      .attr("width", side || !explorer.canEdit ? 0 : width - MARGIN.left - MARGIN.right);
+      .attr("width", side || !explorer.canEdit ? 0 : Math.max(0, width - length - MARGIN.right));
     select(handle)
       .attr("aria-label", `Cut by ${name}`)
       .attr(

@@ -43,14 +43,15 @@ def pasted(widget, **variables):
     exec(ask(widget, "code")["restore"], variables)
 
 
-def finish(widget):
-    """Poll as a page does until every job has ended, and return the error of the last that failed."""
+def finish(widget, *edits):
+    """Send any edits, and poll as a page does until every job has ended. Return any error."""
+    error = send(widget, *edits) if edits else ""
     while widget._jobs["running"]:
         ask(widget, "progress")
-    return widget._jobs["failure"][1]
+    return error or widget._jobs["failure"][1]
 
 
 def rebuild(widget, **changes):
     """Send the header's form, with some of its entries changed."""
     form = ask(widget, "distance")["form"] | changes
-    return send(widget, {"kind": "rebuild", "form": form}) or finish(widget)
+    return finish(widget, {"kind": "rebuild", "form": form})

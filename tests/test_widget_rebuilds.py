@@ -146,7 +146,7 @@ def test_a_rebuild_that_fails_says_why_and_changes_nothing(changes, cause):
 def test_a_hint_applies_its_cure(table, options):
     frame = shared_table(table)
     widget = frame.dc.tree().widget
-    assert not (send(widget, {"kind": "hint", "index": 0}) or finish(widget))
+    assert not finish(widget, {"kind": "hint", "index": 0})
     assert heights(widget.tree) == heights(frame.dc.tree(**options))
 
 
@@ -190,7 +190,7 @@ def test_a_tree_from_python_ends_a_rebuild_that_is_under_way(gate):
 
 
 def look_closer(widget, label):
-    assert not (send(widget, {"kind": "closer", "node": widget.selected[label]}) or finish(widget))
+    assert not finish(widget, {"kind": "closer", "node": widget.selected[label]})
 
 
 def test_a_closer_look_has_a_way_back_and_keeps_its_names_for_the_next():

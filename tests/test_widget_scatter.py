@@ -28,7 +28,7 @@ def test_the_map_keeps_neighbours_better_than_components_and_changes_no_label():
     widget = DCTree(WIDE).widget
     flat, before = places(widget), widget.clustering
     x, y = widget._about["map"]
-    assert not (send(widget, {"kind": "plot", "x": x, "y": y}) or finish(widget))
+    assert not finish(widget, {"kind": "plot", "x": x, "y": y})
     assert trustworthiness(WIDE, places(widget)) > 0.97 > 0.9 > trustworthiness(WIDE, flat)
     assert widget.clustering is before
 

@@ -119,7 +119,8 @@ def test_a_narrow_widget_shows_its_sheets_and_whole_values(notebook):
 
 def test_it_fits_an_output_of_limited_height(notebook):
     view = notebook.show(
-        "import ipywidgets\nipywidgets.VBox([tree_of(towns()).widget], layout={'max_height': '560px'})"
+        "import ipywidgets\n"
+        "ipywidgets.VBox([tree_of(towns()).widget], layout={'max_height': '560px'})"
     )
     frame, legend = view.element.bounding_box(), view.find(".dc-legend").bounding_box()
     assert legend["y"] + legend["height"] <= frame["y"] + frame["height"] <= frame["y"] + 560

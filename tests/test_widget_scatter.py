@@ -11,7 +11,7 @@ from dctree import DCTree, DCTreeWidget
 from dctree._public import inner
 from dctree._view import scatter
 from inputs import blobs
-from pages import ask, finish, send, unpack
+from pages import ask, finish, unpack
 
 WIDE = blobs(np.eye(40)[:12] * 4, n=25)
 

@@ -1,40 +1,32 @@
-"""The Jupyter widget: ties an editor to traits, and answers the page."""
+"""The Jupyter widget, as Python sees it."""
 
 import os
-import threading
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
-import anywidget
 import traitlets
 
 from dctree._checks import whole
 from dctree._public import inner
 from dctree._tree import Tree
-from dctree._widget import inbox, page, snippets
-from dctree._widget.answers import answer
 from dctree._widget.builds import Build, build_of, is_rebuilt
 from dctree._widget.carry import carried
-from dctree._widget.editor import Editor
 from dctree._widget.history import opening
 from dctree._widget.kept import KeptFile
 from dctree._widget.lifetime import OUTPUTS
-from dctree._widget.mirror import SHOWN, Mirror
+from dctree._widget.link import Link
 from dctree._widget.picture import picture
 from dctree._widget.protocol import Message
 from dctree._widget.steps import loaded
-from dctree._widget.work import Source
 from dctree._widget.workbench import BUILDING, MAPPING, Workbench
 from dctree.clustering import Clustering
 
 _SETTABLE = "tree", "clustering", "selected", "eps", "min_cluster_size"
 _FOREIGN = "The clustering belongs to another tree. Run its to_code() on this."
-_POLL_SECONDS = 0.1  # for which a page's question about a job may hold up its other messages
 
 
-class DCTreeWidget(anywidget.AnyWidget):
+class DCTreeWidget(Link):
     """An interactive view of a tree, in which to pick, refine and name clusters.
 
     ``tree.widget`` is one of these. All the attributes are traits, so ``observe`` works on them.
@@ -73,9 +65,6 @@ class DCTreeWidget(anywidget.AnyWidget):
     [0, 0, 0, 1, 1, 1, -1]
     """
 
-    _esm = page.SCRIPT
-    _css = page.STYLE
-
     labels = traitlets.Any(read_only=True)
     tree = traitlets.Any()
     clustering = traitlets.Any()
@@ -83,33 +72,15 @@ class DCTreeWidget(anywidget.AnyWidget):
     eps = traitlets.Any().tag(sync=True)
     min_cluster_size = traitlets.Any().tag(sync=True)
 
-    _about = traitlets.Any().tag(sync=True)
-    _branches = traitlets.Any().tag(sync=True)
-    _selection = traitlets.Any().tag(sync=True)
-    _scatter = traitlets.Any().tag(sync=True)
-    _tint = traitlets.Any().tag(sync=True)
-    _code = traitlets.Any().tag(sync=True)
-    _saving = traitlets.Any().tag(sync=True)
-    _jobs = traitlets.Any().tag(sync=True)
-    _receipts = traitlets.Any().tag(sync=True)
-    _seen = traitlets.Any(0).tag(sync=True)  # set by the page, so that marimo reruns cells
-
     def __init__(self, tree: Tree[Any], clustering: Clustering | None = None) -> None:
         if clustering is not None and _as_clustering(clustering).tree is not _as_tree(tree):
             raise ValueError(_FOREIGN)
-        # JupyterLab may deliver the page's messages on a thread of their own, during a cell.
-        self._lock = threading.RLock()
         found = None if clustering is None else inner(clustering)
-        self._bench = Workbench(opening(Build(_as_tree(tree)), found))
-        self._editor, self._mirror = self._bench.editor, Mirror(self._bench)
-        self._present = clustering or Clustering(tree, self._editor.found)
-        self._first_tree, self._was_given = tree, clustering is not None
-        self._variables = snippets.variables(tree, self, tree)
-        super().__init__(_receipts={}, **self._mirror.traits(self._variables), **self._public())
+        bench = Workbench(opening(Build(_as_tree(tree)), found))
+        self._present = clustering or Clustering(tree, bench.editor.found)
+        self._was_given = clustering is not None
+        super().__init__(bench)
         self.set_trait("labels", self._present.labels)
-        self.on_msg(self._receive)
-        inbox.on_cells("post_run_cell", self._follow_variables)
-        inbox.TRAFFIC.before_cells(self._await_build)
         OUTPUTS.note(self)
         OUTPUTS.collect()
 
@@ -200,8 +171,6 @@ class DCTreeWidget(anywidget.AnyWidget):
             still = picture(self._editor.found, self._bench.scatter)
         return data | {"text/plain": repr(self.tree), "image/svg+xml": still}, metadata
 
-    # ----- From Python
-
     @traitlets.validate(*_SETTABLE)
     def _check(self, proposal: Any) -> Any:
         name, value, editor = proposal.trait.name, proposal.value, self._editor
@@ -245,87 +214,13 @@ class DCTreeWidget(anywidget.AnyWidget):
                 if "selected" in changed:
                     editor.replace(self.selected)
 
-    # ----- From the page
-
-    def _receive(self, _: object, message: Message, buffers: object) -> None:
-        with inbox.TRAFFIC.handling():
-            (self._take_edits if "edits" in message else self._answer)(message)
-
-    def _answer(self, message: Message) -> None:
-        reply = {"page": message["page"], "number": message["number"]}
-        try:
-            reply["answer"] = self._look_up(message["kind"], message["question"])
-        except Exception as error:
-            reply["error"] = inbox.describe(error)
-        self.send(reply)
-
-    def _take_edits(self, message: Message) -> None:
-        with self._lock, self.hold_sync():
-            old = self._receipts.get(sender := message["page"])
-            new = inbox.receipt(old, message["edits"], self._apply)
-            self._receipts = self._receipts | {sender: new}
-            if new == old:  # the page has missed the answer
-                self.send_state([*SHOWN, "_saving", "_jobs", "_receipts"])
-
-    def _apply(self, edit: Message) -> None:
-        with self._editing("hand"):
-            self._bench.apply(edit)
-
-    def _look_up(self, kind: str, question: Message) -> Any:
-        match kind:
-            case "code":
-                self._follow_variables()
-                return self._code
-            case "rescue" if question["page"] in self._receipts:  # the page has been reloaded
-                self._take_edits(question)
-                return True
-            case "rescue":
-                return self._bench.work.rescue(question)
-            case "html":
-                return self._html(question["look"])
-            case "progress":
-                return self._progress()
-        return answer(self._bench, kind, question)
-
-    def _progress(self) -> list[Message]:
-        """Wait a moment for the jobs, finish those that are done, and tell how far the rest are."""
-        jobs = list(self._bench.jobs.values())
-        if any(job.wait(_POLL_SECONDS / len(jobs)) for job in jobs):
-            with self._editing():
-                self._bench.land()
-        return [{"title": it.title, "stage": it.stage, "share": it.share} for it in jobs]
-
-    def _await_build(self) -> None:
-        """Hold a cell until the tree that a page has asked for is there. Ctrl-C cancels that."""
-        try:
-            while BUILDING in self._bench.jobs:
-                self._progress()
-        except KeyboardInterrupt:
-            with self._editing():
-                self._bench.cancel(BUILDING)
-
-    # ----- To both
-
-    @contextmanager
-    def _editing(self, source: Source = "python") -> Iterator[Editor]:
-        with self._lock:
-            try:
-                yield self._editor
-                self._bench.save(source)
-            finally:  # after a failure too, which puts a trait that was just set back
-                self._publish()
-
     def _publish(self) -> None:
-        """Bring every trait up to date before any observer hears of one."""
         editor = self._editor
         if inner(self._present) is not editor.found:
             self._present = Clustering(editor.build.tree, editor.found)
-        with self.hold_sync(), self.hold_trait_notifications():
-            for name, value in (self._mirror.traits(self._variables) | self._public()).items():
-                setattr(self, name, value)
-            labels = self._present.labels
-            if not labels.equals(self.labels):
-                self.set_trait("labels", labels)
+        super()._publish()
+        if not (labels := self._present.labels).equals(self.labels):
+            self.set_trait("labels", labels)
 
     def _public(self) -> Message:
         editor = self._editor
@@ -336,18 +231,6 @@ class DCTreeWidget(anywidget.AnyWidget):
             "eps": editor.cut_height if editor.kind.has_eps else None,
             "min_cluster_size": editor.min_size,
         }
-
-    def _follow_variables(self) -> None:
-        with self._lock:
-            variables = snippets.variables(self._editor.build.base.tree, self, self._first_tree)
-            if variables != self._variables:
-                self._variables = variables
-                self._code = self._mirror.traits(variables)["_code"]
-
-    def _html(self, look: object) -> str:
-        with self._lock:
-            self._follow_variables()
-            return page.standalone(self._mirror.exported(self._variables), look)
 
 
 def _as_tree(tree: object) -> Tree[Any]:

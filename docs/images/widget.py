@@ -9,7 +9,6 @@ import tempfile
 from pathlib import Path
 
 import nbformat
-from PIL import Image
 from playwright.sync_api import sync_playwright
 
 HERE = Path(__file__).resolve().parent
@@ -43,10 +42,7 @@ def save(view, name):
     view.rest()
     view.page.mouse.move(0, 0)
     view.page.wait_for_timeout(1000)
-    view.element.screenshot(path=(path := HERE / f"{name}.png"))
-    Image.open(path).convert("RGB").quantize(255, Image.Quantize.MEDIANCUT).save(
-        path, optimize=True
-    )
+    view.element.screenshot(path=HERE / f"{name}.png")
 
 
 def main():

@@ -1,14 +1,15 @@
 /** The marks of one branch: its shape in the colours of its clusters, its fork and its label. */
-import { greatest, group, range, sort } from "d3-array";
+import { greatest, group, range, sort, sum } from "d3-array";
 import { type Cluster, clusterOn, nameOf, overlaps } from "../clustering";
 import { svg, textWidth } from "../dom";
 import type { Explorer } from "../explorer";
 import { count, shortCount } from "../format";
 import type { Figure, Scene } from "../scene";
 import { type Box, drawTags, TAG_HEIGHT } from "../tags";
-import { holds } from "../tree";
+import { type Branch, holds } from "../tree";
 
 export const TOGGLE_RADIUS = 7;
+const NEARLY_ALL = 0.8;
 const BADGE_HEIGHT = 16;
 
 export function drawShape(explorer: Explorer, scene: Scene, figure: Figure): SVGElement {
@@ -120,7 +121,7 @@ export function drawLabel(explorer: Explorer, scene: Scene, figure: Figure): SVG
   );
 }
 
-/** Each figure's name, or that of the largest cluster in it: under a tip, or else on the figure. */
+/** Each figure's name, or that of the one cluster in it: under a tip, or else on the figure. */
 export function drawNames(explorer: Explorer, scene: Scene, figures: Figure[], frame: Box) {
   const obstacles = figures.map((figure) => {
     const { centre, foot, isTip } = figure;
@@ -130,9 +131,7 @@ export function drawNames(explorer: Explorer, scene: Scene, figures: Figure[], f
   const parts = explorer.state.clustering.parts.filter(({ name }) => name !== null);
   const named = figures.flatMap((figure) => {
     const own = explorer.targetOn(figure).cluster;
-    const inside =
-      figure.isTip && !own ? parts.filter((it) => holds(figure.branch, it.branch)) : [];
-    const cluster = own?.name ? own : greatest(inside, (it) => it.own);
+    const cluster = own?.name ? own : figure.isTip && !own && foremost(parts, figure.branch);
     return cluster ? { figure, cluster } : [];
   });
   const bySize = sort(named, ({ cluster }) => -cluster.own);
@@ -147,4 +146,12 @@ export function drawNames(explorer: Explorer, scene: Scene, figures: Figure[], f
     return { id: cluster.id, text: nameOf(cluster), colour: explorer.colour(cluster), spots };
   });
   return drawTags(wishes, frame, obstacles);
+}
+
+/** The largest of the nodes in a branch, if its cluster has nearly all of their rows. */
+function foremost(parts: Cluster[], branch: Branch): Cluster | undefined {
+  const inside = parts.filter((it) => holds(branch, it.branch));
+  const first = greatest(inside, ({ own }) => own);
+  const rows = sum(inside, ({ own, label }) => (label === first?.label ? own : 0));
+  return rows >= NEARLY_ALL * sum(inside, ({ own }) => own) ? first : undefined;
 }

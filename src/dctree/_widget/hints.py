@@ -56,7 +56,8 @@ def hints(table: Table, *, weighs_columns: bool) -> list[Hint]:
         found.append(Hint(fault, "Standardise the columns", cure, {"scale": "standard"}))
 
     most = _MOST_CODES if len(table.columns) <= _NARROW else 2
-    codes = [name for name, it in columns.items() if _is_code(it, most)]
+    meant = table.scale if isinstance(table.scale, dict) else {}  # each was given a thought
+    codes = [name for name, it in columns.items() if name not in meant and _is_code(it, most)]
     is_drowned = weighs_columns and sum(by_column[name] for name in codes) < 1 - _NEARLY_ALL
     if codes and not found and not is_drowned and 2 * len(codes) <= len(table.columns):
         kind = "have so few values that they" if codes[1:] else "has so few values that it"

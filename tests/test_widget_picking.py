@@ -137,3 +137,10 @@ def test_suggested_names_are_those_of_suggest_names():
     assert ask(widget, "names") == [[widget.selected[it], suggested[it]] for it in (1, 2, 3)]
     send(widget, {"kind": "suggest"})
     pd.testing.assert_series_equal(widget.clustering.names, found.rename(suggested).names)
+
+
+def test_a_groups_colours_replay():
+    widget = DCTreeWidget(TREE, TREE.select([IDS["ash"], IDS["cedar"]], min_cluster_size=50))
+    send(widget, edit("group", "ash", "birch"))
+    pasted(widget, tree=TREE)
+    assert state(TREE.widget) == state(widget)

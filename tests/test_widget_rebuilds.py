@@ -309,3 +309,68 @@ def test_undo_holds_only_so_many_trees(monkeypatch):
         trees.append(weakref.ref(widget.tree))
     gc.collect()
     assert [it() is not None for it in trees] == [False] * 2 + [True] * 4
+
+
+@pytest.mark.filterwarnings("ignore:Left out")
+def test_a_closer_look_takes_no_row_from_outside_the_tree():
+    frame = towns()[:430]
+    frame.loc[["house 3", "house 300"], "x"] = np.nan
+    widget = named(tree_of(frame))
+    for label in range(4):
+        rows = widget.labels.eq(label).fillna(False)
+        look_closer(widget, label)
+        assert not rebuild(widget, used=[used(1)])
+        assert widget.labels.notna().tolist() == rows.tolist()
+        inner_rows = widget.labels.eq(last := widget.labels.max()).fillna(False)
+        look_closer(widget, last)
+        assert widget.labels.notna().tolist() == inner_rows.tolist()
+        widget.tree = widget.base_tree
+
+
+def test_each_closer_look_keeps_its_work_through_run_all(tmp_path):
+    widget, left = named(), []
+    widget.keep(tmp_path / "work.json")
+    for label in range(3):
+        look_closer(widget, label)
+        assert not rebuild(widget, minPoints=6 + label)
+        send(widget, rename(widget.selected[0], f"inner {label}"))
+        left.append((state(widget), widget.tree.min_points))
+        send(widget, {"kind": "back"})
+    (kept := tree_of(towns()).widget).keep(shutil.copy(tmp_path / "work.json", tmp_path / "copy"))
+    (restored := tree_of(towns()).widget).restore()
+    for again in widget, kept, restored:
+        for label in range(3):
+            again.tree = again.base_tree
+            look_closer(again, label)
+            assert (state(again), again.tree.min_points) == left[label]
+
+
+def test_a_tree_that_is_assigned_in_a_closer_look_takes_the_outer_names():
+    widget = named()
+    outer = widget.clustering
+    look_closer(widget, 0)
+    widget.tree = outer.tree.rebuild(rows=outer.labels == 1)
+    assert widget._about["within"] == ["birch"]
+    widget.tree = outer.tree.rebuild(9)
+    assert widget.clustering.names.iloc[:430].tolist() == towns().town.iloc[:430].tolist()
+
+
+def test_the_work_on_another_base_is_not_replayed_on_the_first(tmp_path):
+    widget = named()
+    widget.keep(path := tmp_path / "work.json")
+    widget.tree = widget.tree.rebuild(weights=np.arange(433) % 3 + 1)
+    assert ask(widget, "code")["restore"].splitlines()[1].endswith(".tree = tree")
+    again = tree_of(towns()).widget
+    with pytest.raises(ValueError, match="Assign that before keep"):
+        again.keep(path)
+    again.tree = again.tree.rebuild(weights=np.arange(433) % 3 + 1)
+    again.keep(path)
+    assert state(again) == state(widget)
+
+
+def test_numbered_columns_of_any_kind_have_code():
+    frame = towns().set_axis([7, 6, 5, 4], axis=1)
+    widget, tree = tree_of(frame).widget, tree_of(frame)
+    assert not rebuild(widget, used=[used(2), used(1, "robust")])
+    exec(ask(widget, "code")["restore"], {"tree": tree})
+    assert state(tree.widget) == state(widget)

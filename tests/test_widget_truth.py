@@ -173,7 +173,7 @@ def test_copied_code_names_the_trees_variable_and_restores_its_widget(notebook):
     notebook.update(view=(view := DCTreeWidget(places)))
     assert ask(view, "code")["restore"].startswith("view.clustering = places.select(")
     del notebook["places"]
-    assert ask(view, "code")["restore"].startswith("view.clustering = view.tree.select(")
+    assert ask(view, "code")["restore"].startswith("view.clustering = view.base_tree.select(")
 
 
 def test_code_for_a_tree_with_no_name_runs_on_no_other(notebook):

@@ -84,6 +84,11 @@ class DCTreeWidget(Link):
         OUTPUTS.note(self)
         OUTPUTS.collect()
 
+    @property
+    def base_tree(self) -> Tree[Any]:
+        """The tree that your code gave, from which rebuilds and the copied code start."""
+        return self._editor.build.base.tree
+
     def keep(self, path: str | os.PathLike[str]) -> None:
         """Tie the widget to a JSON file: load the file if it exists, and save each edit to it.
 
@@ -206,7 +211,7 @@ class DCTreeWidget(Link):
                     editor.adopt(inner(self.clustering), build)
                     self._present = self.clustering
                 elif "tree" in changed:
-                    editor.take(*carried(*state, build_of(self.tree, *state), editor.last_look))
+                    editor.take(*carried(*state, build_of(self.tree, *state)))
                 if "min_cluster_size" in changed:
                     editor.resize(self.min_cluster_size)
                 if "eps" in changed:

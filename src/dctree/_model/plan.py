@@ -162,11 +162,24 @@ def _options(model: Model, selection: Selection) -> dict[str, Any]:
 def _colours(found: Labelling) -> list[tuple[str | int, int]]:
     """Return those that a new clustering would not get by itself, the named clusters' first."""
     start, handed_down = found.model.rows.start[found.leads], found.selection.colours
-    if not handed_down or np.array_equal(found.colours, colours_of(found.model, found.leads, {})):
+    if not handed_down or found.colours.tolist() == _replayed_colours(found):
         return []
     fixed = [it for it, slot in enumerate(start.tolist()) if it < N_COLOURS or slot in handed_down]
     fixed.sort(key=lambda label: found.given[label] is None)
     return [(found.given[it] or it, int(found.colours[it])) for it in fixed if found.sizes[it]]
+
+
+def _replayed_colours(found: Labelling) -> list[int] | None:
+    """Return those of a plan with none, if they are sure. A group takes its largest node's."""
+    model, nodes = found.model, found.nodes[np.lexsort((found.nodes, -found.node_sizes))]
+    if not found.selection.groups:
+        return list(colours_of(model, found.leads, {}))
+    if len(nodes) > N_COLOURS:
+        return None
+    parts = zip(
+        model.rows.start[nodes].tolist(), colours_of(model, nodes, {}).tolist(), strict=True
+    )
+    return list(colours_of(model, found.leads, dict(parts)))
 
 
 def _where(model: Model, node: int, joined: Longs | None) -> Where:

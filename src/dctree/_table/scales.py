@@ -30,7 +30,7 @@ class Way(NamedTuple):
 def plain(scale: Any) -> Scale:
     """Check the form of ``scale``, and return a copy of it in Python's own types."""
     if isinstance(scale, Mapping):
-        return {_plain_name(name): _plain(entry) for name, entry in scale.items()}
+        return {plain_name(name): _plain(entry) for name, entry in scale.items()}
     if not isinstance(scale, str | None) or scale not in (None, *FITTED, "auto"):
         raise ValueError(
             f"scale must be one of {listing([None, *FITTED, 'auto'])}, or a dict by column such "
@@ -77,7 +77,8 @@ def _entry_words(entry: Any) -> str:
     return entry if entry in FITTED else f"per {entry}"
 
 
-def _plain_name(name: Hashable) -> Hashable:
+def plain_name(name: Hashable) -> Hashable:
+    """Return a column's name in Python's own type."""
     return name.item() if isinstance(name, np.number | np.str_) else name
 
 

@@ -43,7 +43,8 @@ class Tints:
         has_scores = isinstance(model, DistanceModel)
         self._scores = [CLUSTER, *[OUTLIER] * has_scores, MEMBERSHIP]
         self._columns = [it for _, it in model.table.frame.items() if _can_tint(it)]
-        self.titles = [*self._scores, *(title(it.name) for it in self._columns)]
+        titles = (title(it.name) for it in self._columns)
+        self.titles = [*self._scores, *(it + " (column)" * (it in self._scores) for it in titles)]
 
     def number(self, name: Hashable) -> int:
         """Return the place of a score or a column among ``titles``."""

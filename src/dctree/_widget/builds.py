@@ -18,6 +18,7 @@ from dctree._model.plan import Plan, plan_of
 from dctree._model.predict import all_labels
 from dctree._model.selection import Selection
 from dctree._public import inner
+from dctree._table.scales import plain_name
 from dctree._view.branches import condense_within
 from dctree._view.scatter import Scatter
 from dctree._view.tint import Tints
@@ -42,6 +43,9 @@ class Step(NamedTuple):
     number: int = 0  # by which a page knows it again
 
 
+State = tuple[Step, Labelling]
+
+
 class Outer:
     """The clustering that a closer look was taken from, and the cluster that it is at."""
 
@@ -51,7 +55,13 @@ class Outer:
 
     @cached_property
     def rows(self) -> Mask:
-        return np.asarray(all_labels(self.found)[0] == self.label)
+        labels, has_label = all_labels(self.found)
+        return np.asarray(has_label & (labels == self.label))
+
+    @cached_property
+    def key(self) -> str:
+        """A hash of the tree and of those rows, in any order."""
+        return f"{zlib.crc32((self.found.labels == self.label).data, self.step.build.key):08x}"
 
     @cached_property
     def plan(self) -> Plan:
@@ -68,8 +78,14 @@ class Build:
     """
 
     def __init__(
-        self, tree: "Tree[Any]", base: Build | None = None, outer: Outer | None = None
+        self,
+        tree: "Tree[Any]",
+        base: Build | None = None,
+        outer: Outer | None = None,
+        is_assigned: bool = False,
     ) -> None:
+        self.is_assigned = is_assigned  # a base that has replaced the widget's first
+        self.looks: dict[str, Any] = base.looks if base else {}  # those left, by ``Outer.key``
         self.tree, self.base, self.outer = tree, base or self, outer
         self.model: Model = inner(tree)
         self.kind, self.former = kind_of(self.model), Former()
@@ -129,20 +145,32 @@ class Build:
 
 def build_of(tree: "Tree[Any]", step: Step, found: Labelling) -> Build:
     """Return a build for a tree from Python. One that no gesture could give is a new base."""
-    present, model = step.build, inner(tree)
+    present, subset = step.build, inner(tree).table.source.subset
     if known := next((it for it in (*present.chain, present.base) if it.tree is tree), None):
         return known
-    if not is_rebuilt(model, present.model):
-        return Build(tree)
-    subset = model.table.source.subset
-    for level in present.chain:
-        if _same(level.model.table.source.subset, subset):
-            return Build(tree, present.base, level.outer)
-    if subset is not None and (label := int(all_labels(found)[0][subset.argmax()])) >= 0:
-        outer = Outer(step, found, label)
-        if _same(outer.rows, subset):
-            return Build(tree, present.base, outer)
-    return Build(tree)
+    if is_rebuilt(inner(tree), present.model):
+        for level in present.chain:
+            if _same(level.model.table.source.subset, subset):
+                return Build(tree, present.base, level.outer)
+        for state in levels(step, found) if subset is not None else ():
+            label = int(all_labels(state[1])[0][subset.argmax()])
+            if label >= 0 and _same((outer := Outer(*state, label)).rows, subset):
+                return Build(tree, present.base, outer)
+    return Build(tree, is_assigned=True)
+
+
+def levels(step: Step, found: Labelling) -> list[State]:
+    """Return a state, and then those that it is a closer look into, the outermost last."""
+    return [(step, found), *((it.step, it.found) for it in reversed(step.build.outers))]
+
+
+def forerunner(step: Step, found: Labelling, build: Build) -> State | None:
+    """Return the one of ``levels`` that ``build`` replaces, unless it is a new closer look."""
+    return next((it for it in levels(step, found) if _is_beside(it[0].build, build)), None)
+
+
+def _is_beside(one: Build, other: Build) -> bool:
+    return (one.outer and one.outer.key) == (other.outer and other.outer.key)
 
 
 def is_rebuilt(new: Model, old: Model) -> bool:
@@ -187,7 +215,7 @@ def _differences(source: Model, model: Model) -> Changes:
     old, new = (
         {
             "min_points": it.cloud.min_points,
-            "columns": it.table.columns,
+            "columns": list(map(plain_name, it.table.columns)),
             "scale": it.table.given_scale,
             "metric": it.table.metric.name,
             "alpha": it.cloud.alpha,

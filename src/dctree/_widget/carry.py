@@ -8,19 +8,20 @@ import numpy as np
 from dctree._model import edits, matching
 from dctree._model.labelling import Labelling, label_rows
 from dctree._model.plan import MANY_NODES, plan_of
-from dctree._widget.builds import Build, Step, is_rebuilt
-from dctree._widget.history import State, opening
+from dctree._widget.builds import Build, State, Step, forerunner, is_rebuilt
+from dctree._widget.history import opening
 from dctree._widget.plans import follow
+from dctree._widget.steps import remembered
 
 
-def carried(step: Step, found: Labelling, build: Build, last_look: Step | None) -> State:
+def carried(step: Step, found: Labelling, build: Build) -> State:
     """Return the state in which to go from ``step`` to ``build``."""
-    if outer := next((it for it in step.build.outers if it.step.build is build), None):
-        return outer.step, outer.found
-    if build.outer and build.outer is not step.build.outer and build.outer.step is step:
-        if last_look and last_look.build.key == build.key:
-            return last_look._replace(build=build), label_rows(build.model, last_look.selection)
-        return opening(build)
+    if (before := forerunner(step, found, build)) is None:
+        left = remembered(build)
+        return (left, label_rows(build.model, left.selection)) if left else opening(build)
+    step, found = before
+    if step.build is build:
+        return before
     is_alike = _has_same_distance(step.build, build)
     if is_alike and step.origin in ("hand", "code") and len(found.nodes) <= MANY_NODES:
         with suppress(ValueError):  # some cluster is not to be found again

@@ -13,15 +13,14 @@ from dctree._model.model import Model
 from dctree._model.plan import Plan, plan_of
 from dctree._model.selection import Selection
 from dctree._select.default import default
-from dctree._widget.builds import Build, Step
+from dctree._widget.builds import Build, State, Step, forerunner
 from dctree._widget.former import listing, remark
 from dctree._widget.kinds import Kind
+from dctree._widget.steps import remember
 
 _UNDO_STEPS = 200
 _UNDO_VALUES = 2**24  # in the tables of the earlier trees that undo holds, beyond the last one
 _TREELESS = "undo", "redo", "restore", "settle", "cancel"  # the edits that suit any tree
-
-State = tuple[Step, Labelling]
 
 
 class History:
@@ -32,7 +31,6 @@ class History:
         self.future: list[Step] = []
         self.remark = ""  # on the names that the last edit moved or dropped
         self.made: int | None = None  # a node of the cluster that it made, if that was not foreseen
-        self.last_look: Step | None = None  # where the last closer look was left
         self.step, self.found, self._numbers = step, found, count(1)
         self._plan = cache(partial(plan_of, found))
 
@@ -82,15 +80,15 @@ class History:
     def take(self, step: Step, found: Labelling | None = None) -> None:
         """Go on to a step, on any tree."""
         found = found or label_rows(step.build.model, step.selection)
-        was, words = self.build, remark(self.found, found)
-        if step.build.outer and step.build.outer.step.build is was:
-            words = ""  # the names wait outside
-        elif was.outer and step.build in was.chain[1:]:
-            self.last_look, names = self.step, list(filter(None, self.found.given))
-            words = f"Look closer again to have {listing(names)} back." * bool(names)
+        was, before = self.build, forerunner(self.step, self.found, step.build)
+        words = remark(before[1], found) if before else ""
+        is_within = any(it.step is self.step for it in step.build.outers)
+        names = [] if is_within or (before and before[0] is self.step) else self.found.given
+        if any(names):
+            words += f" Look closer again to have {listing(filter(None, names))} back."
         self.past.append(self.step)
         self.future.clear()
-        self._show(step._replace(number=next(self._numbers)), found, words)
+        self._show(step._replace(number=next(self._numbers)), found, words.strip())
         if step.build is not was:
             self._forget_old_trees()
 
@@ -122,6 +120,8 @@ class History:
         return left
 
     def _show(self, step: Step, found: Labelling, words: str) -> None:
+        if step.build.outer is not self.build.outer:
+            remember(self.step)
         if step.build is self.build:
             self.build.former.note(self.found, found, by_click=step.origin == "hand")
         self.step, self.found, self.remark, self.made = step, found, words, None

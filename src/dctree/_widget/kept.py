@@ -2,17 +2,20 @@
 
 import json
 import os
+import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from dctree._checks import choice, whole
+from dctree._model import edits
 from dctree._model.model import Model
 from dctree._model.plan import Plan
 from dctree._table import scales
-from dctree._widget.builds import Build, Outer, Step, as_data, from_data
+from dctree._widget.builds import Build, Outer, State, Step, as_data, from_data
 from dctree._widget.editor import Editor
 from dctree._widget.files import replacing
-from dctree._widget.history import State, origin_of
+from dctree._widget.history import origin_of
 from dctree._widget.plans import follow
 
 FORMAT = 1
@@ -53,18 +56,32 @@ class KeptFile:
                     f"It has format {state['format']!r}, and this release reads {FORMAT}. "
                     "Upgrade dctree."
                 )
+            ours = _traits(editor.build.base)
+            if (theirs := state.get("assigned", ours)) != ours:
+                raise ValueError(
+                    f"It is for a tree that was assigned to the widget, with {theirs!r}. Assign "
+                    "that before keep."
+                )
             step, found = _replayed(editor.build, state)
+            looks = {it["rows"]: it["look"] for it in state.get("looks", [])}
         except ValueError as error:
             raise self._refusal(f"cannot be used on this tree. {error}") from None
         except (LookupError, TypeError, AttributeError, ArithmeticError) as error:
             raise self._refusal(f"is damaged, or was not written by keep: {error!r}.") from None
         editor.take(step, found)
+        editor.build.looks.update(looks)
         self._known, self.loaded_time = state, self.path.stat().st_mtime
         self.loaded_names = set(filter(None, found.given))
 
     def save(self, editor: Editor, overwrite: bool = False) -> None:
         """Write the file, unless someone else has."""
-        text = _lines({"format": FORMAT} | _written(editor.step, editor.plan)) + "\n"
+        build, state = editor.build, dict[str, Any](format=FORMAT)
+        if build.base.is_assigned:
+            state["assigned"] = _traits(build.base)
+        state |= _written(editor.step, editor.plan)
+        if build.looks:
+            state["looks"] = [{"rows": key, "look": it} for key, it in build.looks.items()]
+        text = _lines(state) + "\n"
         with replacing(self.path, text):
             if not overwrite and not self.is_current():
                 raise Changed
@@ -88,7 +105,11 @@ def _replayed(known: Build, state: Any) -> State:
     outer = None
     if "outer" in state:
         step, found = _replayed(known, state["outer"])
-        outer = Outer(step, found, found.label_named[state["outer"]["closer"]])
+        label = found.label_named[name := state["outer"]["closer"]]
+        if re.fullmatch(r"Cluster \d+\**", name):  # it had the name only to be found again
+            unnamed = edits.rename(found.selection, {int(found.leads[label]): None})
+            step, found = step._replace(selection=unnamed), replace(found, selection=unnamed)
+        outer = Outer(step, found, label)
     build = known.derived(from_data(state.get("rebuild", {}), known.model), outer)
     for key, ours in _about(build.model).items():
         if (theirs := state["tree"][key]) != ours:
@@ -99,6 +120,13 @@ def _replayed(known: Build, state: Any) -> State:
     found, menu = follow(build.tree, plan), state["menu"]
     origin = menu if menu in list(build.kind.methods) else origin_of(found.selection)
     return Step(build, found.selection, origin, size), found
+
+
+def _traits(base: Build) -> dict[str, Any]:
+    """Return what sets an assigned tree apart from the notebook's first, beside ``_about``."""
+    source = base.model.table.source
+    has = {"weights": source.weights is not None, "rows": source.subset is not None}
+    return {"options": base.model.options()} | has
 
 
 def _about(model: Model) -> dict[str, Any]:

@@ -40,8 +40,8 @@ class Link(anywidget.AnyWidget):
         # JupyterLab may deliver the page's messages on a thread of their own, during a cell.
         self._lock = threading.RLock()
         self._bench, self._editor, self._mirror = bench, bench.editor, Mirror(bench)
-        self._first_tree = tree = bench.editor.build.tree
-        self._variables = snippets.variables(tree, self, tree)
+        self._first_tree = bench.editor.build.tree
+        self._variables = snippets.variables(bench.editor.build, self, self._first_tree)
         super().__init__(_receipts={}, **self._mirror.traits(self._variables), **self._public())
         self.on_msg(self._receive)
         inbox.on_cells("post_run_cell", self._follow_variables)
@@ -125,7 +125,7 @@ class Link(anywidget.AnyWidget):
 
     def _follow_variables(self) -> None:
         with self._lock:
-            variables = snippets.variables(self._editor.build.base.tree, self, self._first_tree)
+            variables = snippets.variables(self._editor.build.base, self, self._first_tree)
             if variables != self._variables:
                 self._variables = variables
                 self._code = self._mirror.traits(variables)["_code"]

@@ -19,8 +19,8 @@ class Variables(NamedTuple):
     are_bound: bool = True
 
 
-def variables(tree: object, widget: object, first: object) -> Variables:
-    """Look for them among the notebook's. If neither has a name, take one that is not in use.
+def variables(base: Build, widget: object, first: object) -> Variables:
+    """Look for them among the notebook's. If the tree has no name, take one that is not in use.
 
     The widget was made for the tree ``first``, and may go by that.
     """
@@ -30,21 +30,19 @@ def variables(tree: object, widget: object, first: object) -> Variables:
         names = [name for name, it in space.items() if it is value and name.isidentifier()]
         return usual if usual in names else next((it for it in names if it[0] != "_"), None)
 
-    of_tree, of_widget = name_of(tree, "tree"), name_of(widget, "w")
+    tree, of_widget = name_of(base.tree, "tree"), name_of(widget, "w")
     if (owner := name_of(first, "tree")) and vars(first).get("widget") is widget:
         of_widget = f"{owner}.widget"
-    if of_tree and not of_widget:
-        return Variables(of_tree, f"{of_tree}.widget")
-    if of_widget:
-        return Variables(of_tree or f"{of_widget}.tree", of_widget)
+    if of_widget and not base.is_assigned:
+        tree = tree or f"{of_widget}.base_tree"
     free = next(name for name in (f"{'my_' * it}tree" for it in count()) if name not in space)
-    return Variables(free, f"{free}.widget", are_bound=False)
+    return Variables(tree or free, of_widget or f"{tree or free}.widget", tree is not None)
 
 
 def restoring_code(editor: Editor, names: Variables) -> str:
     """Return the statements that give a widget the editor's state, from its base on."""
     states: list[Outer | Editor] = [*editor.build.outers, editor]
-    lines = []
+    lines = [f"{names.widget}.tree = {names.tree}"] * editor.build.base.is_assigned
     try:
         for state in states:
             chosen = state.step.selection

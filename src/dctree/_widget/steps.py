@@ -17,6 +17,7 @@ from dctree._select.by_hand import by_hand
 from dctree._widget.builds import Build, Outer, Step, as_data, from_data
 
 _HASHED_CELLS = 2**18
+_MOST_LOOKS = 200
 
 
 def fingerprint(model: Model) -> str:
@@ -45,13 +46,35 @@ def names_in(step: Step, found: Labelling) -> list[str | None]:
 
 def stored(step: Step) -> dict[str, Any]:
     """Nodes go by their numbers, which unlike their ids do not follow the order of the rows."""
+    return _with_outers(step) | ({"looks": dict(step.build.looks)} if step.build.looks else {})
+
+
+def remember(step: Step) -> None:
+    """Keep the work in a closer look that is being left, for the next look at the same rows."""
+    build, chosen = step.build, step.selection
+    if build.outer and (chosen.names or chosen.groups or build.changes or step.origin != "auto"):
+        build.looks.pop(build.outer.key, None)
+        build.looks[build.outer.key] = _own(step) | {"tree": build.key}
+        for key in list(build.looks)[:-_MOST_LOOKS]:
+            del build.looks[key]
+
+
+def remembered(build: Build) -> Step | None:
+    """Return the step that a closer look with just this tree was left in."""
+    look = build.looks.get(build.outer.key) if build.outer else None
+    return _on(build, look) if look and look["tree"] == build.key else None
+
+
+def _with_outers(step: Step) -> dict[str, Any]:
+    if outer := step.build.outer:
+        return _own(step) | {"outer": _with_outers(outer.step) | {"label": outer.label}}
+    return _own(step)
+
+
+def _own(step: Step) -> dict[str, Any]:
     selection = storage.store_selection(step.selection, np.ndarray.tolist)
     state = {"selection": selection, "origin": step.origin, "min_size": step.min_size}
-    if changes := step.build.changes:
-        state["rebuild"] = as_data(changes)
-    if outer := step.build.outer:
-        state["outer"] = stored(outer.step) | {"label": outer.label}
-    return state
+    return state | ({"rebuild": as_data(step.build.changes)} if step.build.changes else {})
 
 
 def needs_building(state: dict[str, Any]) -> bool:
@@ -65,8 +88,12 @@ def loaded(known: Build, state: dict[str, Any]) -> Step:
         step = loaded(known, state["outer"])
         found = label_rows(step.build.model, step.selection)
         outer = Outer(step, found, whole("label", state["outer"]["label"], 0))
-    build = known.derived(from_data(state.get("rebuild", {}), known.model), outer)
+    step = _on(known.derived(from_data(state.get("rebuild", {}), known.model), outer), state)
+    known.looks.update(state.get("looks", {}) | known.looks)
+    return step
 
+
+def _on(build: Build, state: dict[str, Any]) -> Step:
     def nodes(numbers: Any) -> Longs:
         return node_ids(numbers, len(build.model.hierarchy.parent))
 

@@ -8,11 +8,10 @@ from dctree._model.distance_model import need_distances
 from dctree._model.labelling import Labelling
 from dctree._view.scatter import Scatter
 from dctree._widget import distance, inbox, steps
-from dctree._widget.builds import Build, Outer, Step, build_of
+from dctree._widget.builds import Build, Outer, State, Step, build_of, from_data
 from dctree._widget.carry import carried
 from dctree._widget.editor import Editor
 from dctree._widget.hints import hints
-from dctree._widget.history import State
 from dctree._widget.jobs import Job, Landing
 from dctree._widget.work import Source, Work
 
@@ -121,17 +120,17 @@ class Workbench:
             work()()
 
     def _look_closer(self, outer: Outer) -> None:
-        last = self.editor.last_look
-        known = last.build if last and last.build.chain[1] is outer.step.build else outer.step.build
-        self._rebuild(partial(known.derived, {}, outer))
+        build = outer.step.build
+        changes = from_data(build.looks.get(outer.key, {}).get("rebuild", {}), build.model)
+        self._rebuild(partial(build.derived, changes, outer))
 
     def _rebuild(self, make: Callable[[], Build]) -> None:
         """Edits may go on meanwhile. They land on the old tree, and are carried over with it."""
         editor = self.editor
-        step, found, last_look = editor.step, editor.found, editor.last_look
+        step, found = editor.step, editor.found
 
         def work() -> Landing:
-            state = carried(step, found, build := make(), last_look)
+            state = carried(step, found, build := make())
             build.scatter(state[1].nodes)
 
             def land() -> None:
@@ -140,7 +139,7 @@ class Workbench:
                 now = build_of(build.tree, editor.step, editor.found)
                 if now.base is not build.base:
                     raise ValueError("The cluster has changed meanwhile. Look closer again.")
-                return self._arrive(*carried(editor.step, editor.found, now, last_look), "hand")
+                return self._arrive(*carried(editor.step, editor.found, now), "hand")
 
             return land
 

@@ -83,7 +83,7 @@ def test_nothing_is_written_until_an_edit_by_hand(journal):
     widget.eps = 3
     widget.clustering = widget.clustering.rename({0: "a"})
     ask(widget, "earlier")
-    assert send(widget, {"kind": "plot", "x": 1}, rename(widget.selected[0], "Noise"))
+    assert send(widget, {"kind": "plot", "x": 1, "y": 0}, rename(widget.selected[0], "Noise"))
     assert not journal.exists()
 
 

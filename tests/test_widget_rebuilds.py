@@ -16,7 +16,7 @@ from browser.tables import INJECTION, node_ids, towns, tree_of
 from dctree import DCTree, DCTreeWidget
 from dctree._engine.cloud import Cloud
 from dctree._widget import history
-from inputs import shared_table
+from inputs import earthquakes, shared_table
 from pages import ask, finish, rebuild, rename, send, state
 
 NAMES = dict(enumerate(["ash", "birch", "cedar", "dale"]))
@@ -374,3 +374,27 @@ def test_numbered_columns_of_any_kind_have_code():
     assert not rebuild(widget, used=[used(2), used(1, "robust")])
     exec(ask(widget, "code")["restore"], {"tree": tree})
     assert state(tree.widget) == state(widget)
+
+
+def test_regions_that_their_code_would_not_find_stay_the_only_clusters():
+    widget = earthquakes().dc.tree(metric="haversine").widget
+    regions = {"Andes": (-88, -55, -48, 2), "Japan": (128, 168, 27, 60)}
+    for name, (west, east, south, north) in regions.items():
+        corners = [(west, south), (east, south), (east, north), (west, north)]
+        lasso = {"kind": "lasso", "x": 1, "y": 0, "corners": corners}
+        assert not send(widget, lasso, {"kind": "name", "name": name})
+    widget.clustering = old = widget.clustering.keep(*regions)
+    assert not rebuild(widget, minPoints=15)
+    assert (widget.clustering.n_clusters, widget._selection["origin"]) == (2, "hand")
+    for name in regions:
+        was, now = old.names == name, widget.clustering.names == name
+        assert (was & now).sum() > 0.9 * (was | now).sum()
+
+
+def test_undo_during_a_rebuild_takes_back_just_that(gate):
+    widget = named()
+    send(widget, rename(widget.selected[0], "mine"))
+    before = widget.tree, state(widget)
+    start(widget)
+    assert not finish(widget, {"kind": "undo"})
+    assert (widget.tree, state(widget)) == before

@@ -22,6 +22,9 @@ export interface State extends Shared {
   /** Whether the panel is on that row, which is noise, in place of the focus. */
   isStray: boolean;
   isRenaming: boolean;
+  /** Whether the name is for a cluster that Python has yet to make. */
+  isNamingNew: boolean;
+  isLassoing: boolean;
   isExporting: boolean;
   isListing: boolean;
   /** A word on the last gesture. */
@@ -54,8 +57,6 @@ export interface Target {
 
 export class Explorer extends Store<State> {
   readonly scroll: Scroll;
-  private tidied: [Folds, Folds] | null = null;
-  private isMaking = false;
 
   constructor(
     readonly kernel: Kernel,
@@ -75,6 +76,8 @@ export class Explorer extends Store<State> {
       found: null,
       isStray: false,
       isRenaming: false,
+      isNamingNew: false,
+      isLassoing: false,
       isExporting: false,
       isListing: false,
       note: null,
@@ -172,13 +175,23 @@ export class Explorer extends Store<State> {
     if (this.state.trail.length) this.zoom(this.state.trail.slice(0, -1));
   }
 
-  /** Fold the tree around the clusters, or if nothing has changed since, open it again. */
   tidy(): void {
-    const { folds } = this.state;
-    const [before, after] = this.tidied ?? [];
-    const tidy = before && after === folds ? before : tidyFor(this.state);
-    this.tidied = tidy === before ? null : [folds, tidy];
-    this.set({ folds: tidy });
+    const [before, after] = [this.state.folds, tidyFor(this.state)];
+    this.kernel.aside({
+      forth: () => this.set({ folds: after }),
+      back: () => this.set({ folds: before }),
+    });
+  }
+
+  /** End the most passing of what is going on, as Escape does. Tells whether there was any. */
+  dismiss(): boolean {
+    const { isLassoing, chosen, found, isListing } = this.state;
+    if (isLassoing) this.set({ isLassoing: false });
+    else if (chosen.length) this.set({ chosen: [] });
+    else if (found) this.set({ found: null, isStray: false });
+    else if (isListing) this.set({ isListing: false });
+    else return false;
+    return true;
   }
 
   toggle({ id, branch, cluster }: Target): void {
@@ -189,7 +202,10 @@ export class Explorer extends Store<State> {
   /** Add clusters or branches to those that are chosen, or if all are there take them out. */
   choose(ids: number[]): void {
     const [old, asked] = [new Set(this.state.chosen), new Set(ids)];
-    this.set({ chosen: [...(asked.isSubsetOf(old) ? old.difference(asked) : old.union(asked))] });
+    const chosen = [...(asked.isSubsetOf(old) ? old.difference(asked) : old.union(asked))];
+    // The panel tells of the focus, which is therefore one of them.
+    const isAmong = !chosen.length || chosen.includes(this.focused.id);
+    this.set(isAmong ? { chosen } : { chosen, focus: chosen[0] });
   }
 
   /** The ids of all the nodes of a cluster. */
@@ -205,15 +221,19 @@ export class Explorer extends Store<State> {
 
   /** Act on some ids: by default those that are chosen, or else the focus. */
   act(kind: "group" | "release" | "keep", ids = this.state.chosen): void {
-    this.reshape({ kind, nodes: ids.length ? ids : this.focusedIds });
-    if (kind !== "group") this.set({ folds: tidyFor(this.state) });
+    const edit = { kind, nodes: ids.length ? ids : this.focusedIds };
+    if (kind === "group") this.make(edit);
+    else {
+      this.kernel.edit(edit);
+      this.set({ folds: tidyFor(this.state), chosen: [], note: null });
+    }
   }
 
-  /** Make an edit that may make a cluster, whose name is then asked for. */
-  reshape(edit: Edit): void {
+  /** Make a cluster. Its name is asked for at once, or the typing would run as keys. */
+  make(edit: Edit): void {
     this.kernel.edit(edit);
-    this.isMaking = true;
-    this.set({ chosen: [], note: null });
+    const calm = { chosen: [], note: null, found: null, isStray: false };
+    this.set({ ...calm, isRenaming: true, isNamingNew: true });
   }
 
   split(): void {
@@ -263,14 +283,9 @@ export class Explorer extends Store<State> {
       const known = new Set(clustering.parts.map(({ id }) => id));
       next.chosen = before.chosen.filter((id) => known.has(id) || tree.byId.has(id));
     }
-    if (this.isMaking && !shared.pending.length) {
-      this.isMaking = false;
-      const made = targetOf(next, clustering.made)?.cluster;
-      if (made) {
-        const { id } = clustering.clusters[made.label];
-        Object.assign(next, { focus: id, isRenaming: !made.name, found: null, isStray: false });
-      }
-    }
+    const isAnswered = before.isNamingNew && !shared.pending.length;
+    const made = isAnswered ? targetOf(next, clustering.made)?.cluster : undefined;
+    if (made) [next.focus, next.isNamingNew] = [clustering.clusters[made.label].id, false];
     if (tree !== before.tree) next.trail = before.trail.filter((id) => tree.byId.has(id));
     if (shared.tidyings !== before.tidyings) next.folds = tidyFor(next);
     else if (tree !== before.tree || hidesNewClusters(before, next)) next.folds = foldsFor(next);

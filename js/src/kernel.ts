@@ -1,5 +1,6 @@
 /** The link to Python, shared by the views of one widget. */
 import type { AnyModel } from "@anywidget/types";
+import { type Aside, Asides } from "./asides";
 import { type Clustering, readClustering } from "./clustering";
 import { connectionOf, type Reach, watchHost } from "./host";
 import { held, hold } from "./outbox";
@@ -10,6 +11,7 @@ import {
   decode,
   type Earlier,
   type Edit,
+  isStep,
   type Jobs,
   type Numbered,
   type Progress,
@@ -24,6 +26,7 @@ import { growTree, type Tree } from "./tree";
 
 /** Python normally answers well within this time, so only a longer wait is worth a word. */
 export const PATIENCE_MS = 1000;
+const TYPING_MS = 100;
 /** How many clusterings are remembered, to preview undo and redo. */
 const REMEMBERED = 20;
 const TRAITS: (keyof Traits)[] = [
@@ -55,6 +58,10 @@ export interface Shared {
   /** The entries of the journal that are on offer. */
   offers: Earlier[];
   jobs: Progress[];
+  /** Whether a name is being typed, for which a new tree waits. */
+  isTyping: boolean;
+  canUndo: boolean;
+  canRedo: boolean;
   /** How often Python has asked the views to tidy their trees. */
   tidyings: number;
   /** "absent" is an exported page, which never had a kernel. */
@@ -65,6 +72,8 @@ export interface Shared {
 export interface Kernel {
   store: Store<Shared>;
   edit(edit: Edit): void;
+  /** Make a change of the view, which undo can take back. */
+  aside(aside: Aside): void;
   /** Preview an edit that is still being made, or with null stop doing so. */
   rehearse(edit: Edit | null): void;
   ask<Kind extends keyof Questions>(
@@ -89,10 +98,18 @@ function read(get: (name: keyof Traits) => unknown, status: Shared["status"]): S
     isHeld: false,
     offers: [],
     jobs: [],
+    isTyping: false,
+    canUndo: clustering.canUndo,
+    canRedo: clustering.canRedo,
     tidyings: 0,
     status,
     error: "",
   };
+}
+
+/** The number of the present step, or -1 while that is not known. */
+function stepOf({ confirmed, pending }: Pick<Shared, "confirmed" | "pending">): number {
+  return pending.some(isStep) ? -1 : confirmed.step;
 }
 
 /** The link of an exported page: the traits as they were, and nobody to ask. */
@@ -100,6 +117,7 @@ export function absentKernel(traits: Record<string, unknown>): Kernel {
   return {
     store: new Store(read((name) => traits[name], "absent")),
     edit() {},
+    aside: ({ forth }) => forth(),
     rehearse() {},
     ask: () => Promise.reject(new Error("This page has no kernel.")),
   };
@@ -121,6 +139,7 @@ export class LiveKernel implements Kernel {
   private isRerunning = false;
   private isPolling = false;
   private failure: number;
+  private asides = new Asides();
 
   constructor(private model: AnyModel) {
     this.store = new Store(read((name) => model.get(name), "ready"));
@@ -159,10 +178,22 @@ export class LiveKernel implements Kernel {
   edit(edit: Edit): void {
     if (this.reach === "gone") return;
     this.rehearsed = null;
+    const step = stepOf(this.store.state);
+    if ((edit.kind === "undo" || edit.kind === "redo") && this.asides.take(edit.kind, step)) {
+      this.show({});
+      return;
+    }
     const { about, pending: earlier } = this.store.state;
     const pending = [...earlier, { ...edit, number: ++this.counter, tree: about.tree }];
     this.show({ pending, error: "" });
     this.sendEdits();
+  }
+
+  aside(aside: Aside): void {
+    const step = stepOf(this.store.state);
+    if (step >= 0) this.asides.add(aside, step);
+    aside.forth();
+    this.show({});
   }
 
   rehearse(edit: Edit | null): void {
@@ -199,8 +230,11 @@ export class LiveKernel implements Kernel {
     tell(this.store.state.jobs);
     if (this.isPolling) return;
     this.isPolling = true;
-    while (running().length && this.reach !== "gone")
-      tell(await this.ask("progress", {}).catch(() => []));
+    while (running().length && this.reach !== "gone") {
+      const { isTyping } = this.store.state;
+      tell(await this.ask("progress", { isTyping }).catch(() => []));
+      if (isTyping) await new Promise((resolve) => setTimeout(resolve, TYPING_MS));
+    }
     this.isPolling = false;
   }
 
@@ -318,13 +352,16 @@ export class LiveKernel implements Kernel {
     }
     const known = (steps: number[]) => steps.map((step) => this.steps.get(step));
     const history = { past: known(past), now: confirmed, future: known(future) };
-    if (changes.about) this.rehearsed = null;
+    if (changes.about) [this.rehearsed, this.asides] = [null, new Asides()];
     const edits = [
       ...pending.filter((edit) => edit.tree === about.tree),
       this.rehearsed ?? [],
     ].flat();
     const clustering = foresee(history, edits, tree, about);
-    this.store.set({ ...changes, clustering, status: this.status });
+    const step = stepOf({ confirmed, pending });
+    const canUndo = clustering.canUndo || this.asides.has("undo", step);
+    const canRedo = clustering.canRedo || this.asides.has("redo", step);
+    this.store.set({ ...changes, clustering, canUndo, canRedo, status: this.status });
   }
 
   private get status(): Shared["status"] {

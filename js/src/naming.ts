@@ -25,10 +25,13 @@ export class Naming extends Store<{ suggested: ReadonlyMap<number, string> }> {
     });
   }
 
-  /** Show a cluster's name in a field or, where it has none, the suggestion behind the typing. */
-  fill(field: HTMLInputElement, cluster: Cluster, isTyping = false): void {
-    if (!isTyping) field.value = this.drafts.get(cluster.id) ?? cluster.name ?? "";
-    field.placeholder = this.suggestion(cluster) ?? `Cluster ${cluster.label}`;
+  /** What a field opens with: any typing that was refused, or else the name. */
+  typed({ id, name }: Cluster): string {
+    return this.drafts.get(id) ?? name ?? "";
+  }
+
+  placeholder(cluster: Cluster): string {
+    return this.suggestion(cluster) ?? `Cluster ${cluster.label}`;
   }
 
   /** Send what was typed. Enter in an empty field takes the suggestion. Tells if it will do. */

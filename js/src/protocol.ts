@@ -271,9 +271,11 @@ export type Edit =
   | { kind: "resize"; size: number }
   | { kind: "fill"; on: boolean }
   | { kind: "rename"; node: number; name: string }
+  /** Of the cluster that the edit before it makes. */
+  | { kind: "name"; name: string }
   | { kind: "undo" }
   | { kind: "redo" }
-  | { kind: "plot"; x?: number; y?: number }
+  | { kind: "plot"; x: number; y: number }
   | { kind: "settle"; overwrite: boolean };
 
 export type Numbered = Edit & { number: number; tree: number };
@@ -340,7 +342,7 @@ export interface Questions {
   distance: [Nothing, Distance];
   shares: [{ form: Form }, number[]];
   /** Python waits a moment for the jobs before it answers, and finishes those that are done. */
-  progress: [Nothing, Progress[]];
+  progress: [{ isTyping: boolean }, Progress[]];
   html: [{ look: unknown }, string];
 }
 

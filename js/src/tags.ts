@@ -14,6 +14,8 @@ export interface Wish {
   colour: string;
   /** Where its middle could go, the best first. */
   spots: number[][];
+  /** A point from which a line leads down to it, if it ends up below that. */
+  from?: number[];
 }
 
 export const TAG_HEIGHT = 17;
@@ -30,13 +32,14 @@ export function drawTags(wishes: Wish[], frame: Box, obstacles: Box[] = []): SVG
   let free = MOST_COVERED * frame.width * frame.height;
   const clamp = (value: number, least: number, room: number) =>
     Math.round(Math.max(least, Math.min(least + room, value)));
-  return wishes.flatMap(({ id, text, colour, spots }) => {
+  return wishes.flatMap(({ id, text, colour, spots, from }) => {
     const words = shortened(text, Math.min(WIDEST, frame.width - 2 * PADDING));
     const [width, height] = [Math.ceil(textWidth(words, 11, 500)) + 2 * PADDING, TAG_HEIGHT];
     const box = spots
+      .filter(([, y]) => y - height / 2 >= frame.y && y + height / 2 <= frame.y + frame.height)
       .map(([x, y]) => ({
         x: clamp(x - width / 2, frame.x + 1, frame.width - width - 2),
-        y: clamp(y - height / 2, frame.y + 1, frame.height - height - 2),
+        y: Math.round(y - height / 2),
         width,
         height,
       }))
@@ -47,6 +50,7 @@ export function drawTags(wishes: Wish[], frame: Box, obstacles: Box[] = []): SVG
     return svg(
       "g",
       { class: "dc-tag", "data-tag": id },
+      svg("path", { d: from && from[1] < box.y ? `M${from}V${box.y}` : "", stroke: colour }),
       svg("rect", { ...box, rx: 5, stroke: colour }),
       svg("text", { x: box.x + width / 2, y: box.y + 12.5 }, words),
     );

@@ -99,7 +99,7 @@ test("a group keeps one label, name and colour while its parts come and go", () 
 test("undo and redo are foreseen through pending edits and those that Python has confirmed", () => {
   const history = { past: [after(select(101))], now: after(select(106)), future: [] };
   const [undo, redo]: Edit[] = [{ kind: "undo" }, { kind: "redo" }];
-  const plot: Edit = { kind: "plot", x: 1 };
+  const plot: Edit = { kind: "plot", x: 1, y: 0 };
   const foreseen = (...edits: Edit[]) => foresee(history, edits, tree, about);
   expect(ids(foreseen(select(108), plot, undo))).toEqual([106]);
   expect(ids(foreseen(select(108), undo, undo, undo))).toEqual([101]);

@@ -49,8 +49,9 @@ def test_chips_and_branches_are_chosen_together(notebook, view, ids):
     assert view.names()[0] == "pair"
     view.button("Ungroup").click()
     agree(notebook, view, "tree.hdbscan(50)")
-    for label in 0, 2:
-        view.chip(label).click(modifiers=["Shift"])
+    view.chip(0).click()
+    view.chip(2).click(modifiers=["Shift"])
+    expect(view.find(".dc-chosen-bar")).to_contain_text("2 chosen")
     view.button("Keep only").click()
     view.page.keyboard.press("Control+z")  # though that button has gone
     agree(notebook, view, "tree.hdbscan(50)")
@@ -74,7 +75,7 @@ def test_many_small_clusters_are_released_at_once_and_the_tree_is_tidied(noteboo
     opened = view.nodes()
     view.page.keyboard.press("t")
     assert view.nodes() == tidy != opened
-    view.page.keyboard.press("t")
+    view.page.keyboard.press("Control+z")
     assert view.nodes() == opened
     notebook.run("w.tidy()")
     until(view.nodes, tidy)
@@ -134,8 +135,11 @@ def test_the_keys_lasso_the_view_and_colour_the_points(notebook, view):
     view.element.get_by_label("Colour by").select_option(label="outlier score")
     expect(view.find(".dc-ramp")).to_be_visible()
     assert view.pixels() != calm
+    for key in "Escape", "Control+z", "Control+z":
+        view.page.keyboard.press(key)
+    expect(view.find(".dc-key")).to_be_hidden()
     for key in "a", "Enter":
-        view.find("canvas").press(key)
+        view.page.keyboard.press(key)
     view.settle()
     assert notebook.read("w.selected == [tree.root.id]")
 
@@ -163,3 +167,50 @@ def test_a_cell_waits_for_a_rebuild_which_can_be_cancelled(notebook, view):
     expect(view.find(".dc-facts")).to_contain_text("min_points 9")
     view.page.keyboard.press("Control+z")
     expect(view.find(".dc-facts")).to_contain_text("min_points 5")
+
+
+def test_a_name_can_be_typed_before_python_has_made_the_cluster(notebook, view):
+    with notebook.busy():
+        view.lasso([(0.01, 0.01), (0.99, 0.01), (0.99, 0.99), (0.01, 0.99)])
+        view.page.keyboard.type("Kamchatka\n")
+    view.settle()
+    assert view.names() == ["Kamchatka"]
+    assert notebook.read("len(w._selection['past'])") == 2
+
+
+def test_a_new_tree_waits_for_a_name_that_is_being_typed(notebook, view):
+    opened = notebook.path.with_name("opened for a name")
+    notebook.run(HELD.format(str(opened)))
+    try:
+        view.find(".dc-facts-button").click()
+        view.element.get_by_label("min_points").fill("9")
+        view.element.get_by_label("min_points").press("Enter")
+        view.chip(3).dblclick()
+        view.page.keyboard.type("South Sandwich", delay=50)
+    finally:
+        opened.touch()
+    view.page.keyboard.type(" Islands and more\n", delay=50)
+    expect(view.find(".dc-facts")).to_contain_text("min_points 9")
+    notebook.run("Cloud.connect = connect")
+    assert view.names()[3] == "South Sandwich Islands and more"
+
+
+def test_the_lists_fields_cancel_undo_and_show_only_true_names(notebook, view):
+    view.chip(0).press("l")
+    first, second = (view.element.get_by_label(f"Name of cluster {it}") for it in (0, 1))
+    for key, name in ("Escape", ""), ("Enter", "ash"):
+        first.fill("ash")
+        first.press(key)
+        expect(first).to_have_value(name)
+    second.fill("ash")
+    first.click()
+    expect(view.element.get_by_role("alert")).to_contain_text("taken")
+    expect(second).to_have_value("")
+    first.press("Control+z")
+    expect(first).to_have_value("")
+    second.click()
+    expect(second).to_have_value("ash")
+    for _ in range(2):
+        view.page.keyboard.press("Escape")
+    expect(view.find(".dc-list")).to_be_hidden()
+    assert view.element.evaluate("element => element.matches(':focus-within')")

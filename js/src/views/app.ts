@@ -21,13 +21,16 @@ export function mount(host: HTMLElement, kernel: Kernel, look: Look | null): () 
   const element = html("div", { class: "dc-widget", tabindex: -1 });
   const dismissed = new Set<string>();
   let life = new AbortController();
-  shareKeys(element, kernel);
+  let explorer: Explorer | undefined;
+  shareKeys(element, kernel, () => explorer?.dismiss() ?? false);
   const stopHolding = holdFocus(element);
   // Another tree has other nodes, rows and columns, so it gets a view with no memory of the last.
   const stopWatching = kernel.store.watch(["about"], () => {
     life.abort();
     life = new AbortController();
-    const explorer = new Explorer(kernel, life.signal, look);
+    const isListing = explorer?.state.isListing ?? false;
+    explorer = new Explorer(kernel, life.signal, look);
+    explorer.set({ isListing });
     element.replaceChildren(...parts(explorer, element, dismissed));
   });
   host.append(element);
@@ -57,6 +60,7 @@ function parts(explorer: Explorer, element: HTMLElement, dismissed: Set<string>)
   onResize(header, explorer.signal, () => {
     const room = roomFor(element);
     element.style.maxHeight = room ? `${room}px` : "";
+    element.classList.toggle("dc-capped", room !== null);
   });
   return [
     header,

@@ -2,6 +2,7 @@
 import { boxed, button, html, keyed, menu, swatch } from "../dom";
 import type { Explorer } from "../explorer";
 import { NOISE } from "../points";
+import type { Edit } from "../protocol";
 import { titleOf } from "./coordinates";
 import { popup } from "./popup";
 
@@ -11,10 +12,15 @@ export function axesView(explorer: Explorer): HTMLElement[] {
   const numbered = (titles: string[]) => titles.map((it, at): [number, string] => [at, it]);
   const [x, y] = ["x", "y"].map((side) => menu(`${side} axis`, numbered(about.coordinates)));
   const colour = menu("Colour by", numbered(about.tints));
-  x.addEventListener("change", () => kernel.edit({ kind: "plot", x: Number(x.value) }));
-  y.addEventListener("change", () => kernel.edit({ kind: "plot", y: Number(y.value) }));
+  let shown = { x: 0, y: 0, colour: 0 };
+  const change = (forth: Edit, back: Edit) =>
+    kernel.aside({ forth: () => kernel.edit(forth), back: () => kernel.edit(back) });
+  const plot = ([across, up]: number[]) =>
+    change({ kind: "plot", x: across, y: up }, { kind: "plot", x: shown.x, y: shown.y });
+  for (const it of [x, y])
+    it.addEventListener("change", () => plot([Number(x.value), Number(y.value)]));
   colour.addEventListener("change", () =>
-    kernel.edit({ kind: "tint", index: Number(colour.value) }),
+    change({ kind: "tint", index: Number(colour.value) }, { kind: "tint", index: shown.colour }),
   );
 
   const words = html("span");
@@ -31,20 +37,19 @@ export function axesView(explorer: Explorer): HTMLElement[] {
   const isMap = () => about.map.join() === [x.value, y.value].join();
   function switchMap(): void {
     if (!isMap()) before = [Number(x.value), Number(y.value)];
-    const [across, up] = isMap() ? before : about.map;
-    kernel.edit({ kind: "plot", x: across, y: up });
+    plot(isMap() ? before : about.map);
   }
   const map = button("Map", switchMap, keyed("P", "A layout that keeps neighbours together"));
 
   explorer.watch(["scatter", "tint", "status", "pending"], ({ scatter, tint, pending }) => {
-    const shown = { x: scatter.x.index, y: scatter.y.index, colour: tint?.index ?? 0 };
+    shown = { x: scatter.x.index, y: scatter.y.index, colour: tint?.index ?? 0 };
     for (const edit of pending) {
-      if (edit.kind === "plot") [shown.x, shown.y] = [edit.x ?? shown.x, edit.y ?? shown.y];
+      if (edit.kind === "plot") [shown.x, shown.y] = [edit.x, edit.y];
       if (edit.kind === "tint") shown.colour = edit.index;
     }
     [x.value, y.value, colour.value] = Object.values(shown).map(String);
     const [across, up] = [scatter.x, scatter.y].map((it) => titleOf(about, it));
-    words.textContent = isMap() ? "Axes and colours" : `${up} by ${across}`;
+    words.textContent = isMap() ? "t-SNE" : `${up} by ${across}`;
     opener.disabled = !explorer.canEdit;
     map.hidden = !explorer.canEdit || !about.isWide || !about.map.length;
     map.ariaPressed = String(isMap());

@@ -66,7 +66,10 @@ export function cutView(explorer: Explorer) {
       .subject(() => ({ x: 0, y }))
       .on("start", () => handle.focus({ preventScroll: true }))
       .on("drag", (event) => (event.y < (PARKED + ruler.top) / 2 ? park() : moveTo(event.y)))
-      .on("end", release),
+      .on("end", () => {
+        release();
+        handle.focus({ preventScroll: true });
+      }),
   );
   handle.addEventListener("keydown", (event) => {
     const isParking = event.key === "Home" || event.key === "Delete";

@@ -1,6 +1,7 @@
 /** The sheet under the header's facts: the columns, their scales, the metric and min_points. */
 import { boxed, button, html, keyed, menu } from "../dom";
 import type { Explorer } from "../explorer";
+import { total } from "../format";
 import type { Distance, Form, Scaled } from "../protocol";
 import { type ColumnRow, columnRow, FITTED, named } from "./column";
 import { popup } from "./popup";
@@ -34,6 +35,7 @@ function formView(explorer: Explorer, distance: Distance, close: () => void): HT
   const metric = menu("Metric", named(distance.metrics));
   metric.value = present.metric;
   const minPoints = html("input", { type: "number", class: "dc-number", min: 1, required: "" });
+  minPoints.max = String(Math.floor(total(explorer.state.about)));
   minPoints.value = String(present.minPoints);
   const every = menu("Scale all columns", named(["scale all…", "none", ...FITTED]));
   every.options[0].hidden = true;
@@ -75,6 +77,7 @@ function formView(explorer: Explorer, distance: Distance, close: () => void): HT
     const shares = await explorer.kernel.ask("shares", { form }).catch((error: Error) => error);
     if (asked !== form) return;
     fault.textContent = shares instanceof Error ? shares.message : "";
+    apply.disabled = shares instanceof Error;
     const known = shares instanceof Error ? [] : shares;
     const byColumn = new Map(form.used.map(({ at }, i) => [at, known[i]]));
     for (const row of rows) row.showShare(byColumn.get(row.column.at));
@@ -108,6 +111,7 @@ function formView(explorer: Explorer, distance: Distance, close: () => void): HT
     check();
   });
   body.addEventListener("change", check);
+  minPoints.addEventListener("change", check);
   filter.addEventListener("input", list);
   filter.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
 

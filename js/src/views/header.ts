@@ -32,10 +32,10 @@ export function headerView(explorer: Explorer, picture: () => Blob): HTMLElement
   const undo = iconButton("undo", "Undo", () => explorer.kernel.edit({ kind: "undo" }));
   const redo = iconButton("redo", "Redo", () => explorer.kernel.edit({ kind: "redo" }));
   const history = html("div", { class: "dc-history" }, undo, redo);
-  explorer.watch(["clustering", "status"], ({ clustering }) => {
-    undo.disabled = !explorer.canEdit || !clustering.canUndo;
-    redo.disabled = !explorer.canEdit || !clustering.canRedo;
-    history.style.visibility = clustering.canUndo || clustering.canRedo ? "" : "hidden";
+  explorer.watch(["canUndo", "canRedo", "status"], ({ canUndo, canRedo }) => {
+    undo.disabled = !explorer.canEdit || !canUndo;
+    redo.disabled = !explorer.canEdit || !canRedo;
+    history.style.visibility = canUndo || canRedo ? "" : "hidden";
   });
   const edits = status === "absent" ? [] : [...methodsView(explorer), sizeView(explorer)];
   if (edits.length) title.append(history);

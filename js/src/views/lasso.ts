@@ -17,17 +17,11 @@ export function lassoView(
   const toggle = iconButton(
     "lasso",
     "Lasso",
-    () => setOn(!isOn),
+    () => explorer.set({ isLassoing: !explorer.state.isLassoing }),
     keyed("A", "Lasso, or Shift+drag"),
   );
-  let [isOn, isDrawing, endedAt] = [false, false, -Infinity];
+  let [isDrawing, endedAt] = [false, -Infinity];
   let pixels: number[][] = [];
-
-  function setOn(on: boolean): void {
-    isOn = on;
-    toggle.ariaPressed = String(on);
-    canvas.classList.toggle("dc-lassoing", on);
-  }
 
   function draw(line: number[][]): void {
     pixels = line;
@@ -42,10 +36,11 @@ export function lassoView(
         return low * (1 - share) + high * share;
       }),
     );
-    explorer.reshape({ kind: "lasso", x: x.index, y: y.index, corners });
+    explorer.make({ kind: "lasso", x: x.index, y: y.index, corners });
   }
 
-  const takes = ({ shiftKey }: MouseEvent) => explorer.canEdit && (isOn || shiftKey);
+  const takes = ({ shiftKey }: MouseEvent) =>
+    explorer.canEdit && (explorer.state.isLassoing || shiftKey);
   canvas.addEventListener("pointerdown", (event) => {
     isDrawing = !event.button && takes(event);
     if (!isDrawing) return;
@@ -73,10 +68,8 @@ export function lassoView(
   }
   canvas.addEventListener("keydown", (event) => {
     const [right, bottom] = [canvas.clientWidth, canvas.clientHeight];
-    if (event.key === "Escape" && (isDrawing || isOn)) {
-      abandon();
-      setOn(false);
-    } else if (event.key === "Enter" && isOn) {
+    if (event.key === "Escape" && isDrawing) abandon();
+    else if (event.key === "Enter" && explorer.state.isLassoing) {
       draw([0, 1, 2, 3].map((at) => [at % 3 ? right : 0, at > 1 ? bottom : 0]));
       send();
     } else return;
@@ -86,7 +79,11 @@ export function lassoView(
     toggle.hidden = !explorer.canEdit;
     if (!isDrawing && !pending.some(({ kind }) => kind === "lasso")) draw([]);
   });
-  setOn(false);
+  explorer.watch(["isLassoing"], ({ isLassoing }) => {
+    toggle.ariaPressed = String(isLassoing);
+    canvas.classList.toggle("dc-lassoing", isLassoing);
+    if (isLassoing) canvas.focus({ preventScroll: true });
+  });
   /** Whether a click is no more than the end of a line. */
   const hasJustEnded = () => performance.now() - endedAt < 200;
   return { outline, toggle, takes, hasJustEnded };

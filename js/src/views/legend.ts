@@ -11,13 +11,19 @@ const SPARE_CHIPS = 8;
 
 export function legendView(explorer: Explorer): HTMLElement {
   const element = html("div", { class: "dc-legend", role: "group", "aria-label": "Clusters" });
+  let clicked: number | null = null;
   const current = () => (explorer.state.isStray ? -1 : explorer.focused.cluster?.label);
 
   function chip(cluster: Cluster, about: string): HTMLElement {
     const { id, label, name } = cluster;
     const act = (event: MouseEvent) => {
-      if (isChoosing(event) && explorer.canEdit) explorer.choose(explorer.partsOf(cluster));
-      else {
+      if (isChoosing(event) && explorer.canEdit) {
+        // As in a list of files, the one that was clicked just before counts too.
+        const first = clicked === explorer.focused.id && clicked !== id ? explorer.focusedIds : [];
+        explorer.choose([...first, ...explorer.partsOf(cluster)]);
+        clicked = null;
+      } else {
+        clicked = id;
         explorer.reveal(id);
         explorer.set({ chosen: [], isRenaming: event.detail === 2 });
       }
@@ -81,6 +87,9 @@ export function legendView(explorer: Explorer): HTMLElement {
 
   element.addEventListener("pointerout", () => explorer.set({ hover: null }));
   explorer.watch(["clustering"], draw);
+  explorer.watch(["confirmed"], () => {
+    clicked = null;
+  });
   explorer.watch(["focus", "isStray", "chosen"], press);
   explorer.watch(["isListing"], ({ isListing }) => {
     element.hidden = isListing;

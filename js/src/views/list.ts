@@ -39,6 +39,8 @@ export function listView(explorer: Explorer, naming: Naming): HTMLElement {
   let [order, isRising, limit] = ["Size", false, PAGE];
   let listed: Cluster[] = [];
   let anchor = 0;
+  /** The field with typing that has not been taken. */
+  let edited: HTMLInputElement | null = null;
 
   function sorter(title: string): HTMLElement {
     function resort(): void {
@@ -80,16 +82,39 @@ export function listView(explorer: Explorer, naming: Naming): HTMLElement {
       anchor = place();
       explorer.choose(idsOf(listed.slice(from, to + 1)));
     });
-    field.addEventListener("focus", () => explorer.reveal(id));
-    field.addEventListener("change", () => submit(false));
+    field.addEventListener("focus", () => {
+      explorer.reveal(id);
+      if (place() >= 0 && naming.typed(listed[place()]) !== field.value) {
+        field.value = naming.typed(listed[place()]);
+        edited = field;
+      }
+    });
+    field.addEventListener("input", () => {
+      edited = field;
+    });
+    field.addEventListener("blur", () => {
+      if (edited !== field) return;
+      submit(false);
+      edited = null;
+      field.value = listed[place()]?.name ?? "";
+    });
     field.addEventListener("keydown", (event) => {
+      if (event.key === "Escape" && edited === field) {
+        event.preventDefault();
+        naming.discard(listed[place()]);
+        edited = null;
+        draw();
+      }
       const step = { Enter: 1, ArrowDown: 1, ArrowUp: -1 }[event.key];
       if (event.isComposing || event.shiftKey || !step) return;
       event.preventDefault();
       if (!submit(event.key === "Enter")) return;
       const next = body.rows[row.sectionRowIndex + step]?.querySelector("td > .dc-list-name");
-      if (next instanceof HTMLInputElement) next.select();
+      edited = null;
+      draw();
       ((next ?? box) as HTMLElement).focus();
+      next?.scrollIntoView({ block: "nearest" });
+      if (next instanceof HTMLInputElement) next.select();
     });
     row.addEventListener("pointerenter", () => explorer.set({ hover: id }));
     return row;
@@ -116,7 +141,9 @@ export function listView(explorer: Explorer, naming: Naming): HTMLElement {
         [box.checked, box.ariaLabel] = [chosen.has(cluster.id), `Choose ${nameOf(cluster)}`];
         box.disabled = field.readOnly = !explorer.canEdit;
         field.ariaLabel = `Name of cluster ${cluster.label}`;
-        naming.fill(field, cluster, field.matches(":focus"));
+        field.placeholder = naming.placeholder(cluster);
+        if (field !== edited && field.value !== (cluster.name ?? ""))
+          field.value = cluster.name ?? "";
         label.firstElementChild?.replaceChildren(
           swatch(explorer.colour(cluster)),
           `${cluster.label}`,

@@ -1,11 +1,12 @@
 /** The focused cluster or branch, or those that are chosen: their edits, and what they hold. */
-import { type Cluster, nameOf } from "../clustering";
+import { nameOf } from "../clustering";
 import { button, html, iconButton, keyed, swatch } from "../dom";
 import type { Explorer } from "../explorer";
 import { amount, count, percent, total } from "../format";
 import type { Naming } from "../naming";
 import { NOISE } from "../points";
 import { detailsView } from "./details";
+import { nameField } from "./name";
 import { option, popup } from "./popup";
 
 export function panelView(explorer: Explorer, naming: Naming): HTMLElement {
@@ -36,12 +37,7 @@ function chosenBar(explorer: Explorer): HTMLElement {
     group,
     button("Release", () => explorer.act("release"), { title: "Make them noise (Delete)" }),
     button("Keep only", () => explorer.act("keep"), { title: "Release all others (K)" }),
-    iconButton(
-      "close",
-      "Choose none",
-      () => explorer.set({ chosen: [] }),
-      keyed("Escape", "Choose none"),
-    ),
+    iconButton("close", "Choose none", () => explorer.set({ chosen: [] })),
   );
 }
 
@@ -89,52 +85,4 @@ function focusBar(explorer: Explorer, naming: Naming): HTMLElement {
   });
   const field = nameField(explorer, naming);
   return html("div", { class: "dc-bar" }, heading, field, select, split, merge, menu.element);
-}
-
-function nameField(explorer: Explorer, naming: Naming): HTMLElement {
-  const field = html("input", { "aria-label": "Cluster name", maxlength: 200, hidden: "" });
-  field.className = "dc-rename";
-  let renamed = -1;
-  let opener: Element | null = null;
-  const cluster = (): Cluster | undefined => {
-    const part = explorer.target(renamed)?.cluster;
-    return part && explorer.state.clustering.clusters[part.label];
-  };
-
-  field.addEventListener("blur", () => {
-    const named = cluster();
-    if (!explorer.state.isRenaming) return;
-    explorer.set({ isRenaming: false });
-    if (named) naming.submit(named, field.value, false);
-  });
-  field.addEventListener("keydown", (event) => {
-    const named = cluster();
-    if (event.isComposing || !named || (event.key !== "Enter" && event.key !== "Escape")) return;
-    event.preventDefault();
-    if (event.key === "Escape") naming.discard(named);
-    else if (!naming.submit(named, field.value, true)) return;
-    explorer.set({ isRenaming: false });
-    (opener as HTMLElement | null)?.focus({ preventScroll: true });
-  });
-  naming.watch(["suggested"], () => {
-    const named = cluster();
-    if (named) naming.fill(field, named, true);
-  });
-  explorer.watch(["isRenaming", "clustering", "status"], ({ isRenaming }) => {
-    const isOpening = isRenaming && field.hidden;
-    if (isOpening) renamed = explorer.focused.id;
-    const named = cluster();
-    if (isRenaming && !(named && explorer.canEdit)) return explorer.set({ isRenaming: false });
-    field.hidden = !isRenaming;
-    if (!isOpening || !named) return;
-    opener = (field.getRootNode() as Document).activeElement;
-    // Python's answer may open it, and must not take the keys from a cell that is being typed in.
-    if (!field.closest(".dc-widget")?.contains(opener)) return explorer.set({ isRenaming: false });
-    naming.fill(field, named);
-    queueMicrotask(() => {
-      field.focus({ preventScroll: true });
-      field.select();
-    });
-  });
-  return field;
 }

@@ -10,6 +10,7 @@ import { type Branch, holds } from "../tree";
 
 export const TOGGLE_RADIUS = 7;
 const NEARLY_ALL = 0.8;
+const A_GOOD_PART = 1 / 3;
 const BADGE_HEIGHT = 16;
 
 export function drawShape(explorer: Explorer, scene: Scene, figure: Figure): SVGElement {
@@ -143,15 +144,22 @@ export function drawNames(explorer: Explorer, scene: Scene, figures: Figure[], f
     const along = range(figure.foot - step, top - step, -step / 2);
     const further = range(under(figure) + 24, frame.height, step / 2);
     const spots = [...below, ...along, ...further].map((y) => [figure.centre, y]);
-    return { id: cluster.id, text: nameOf(cluster), colour: explorer.colour(cluster), spots };
+    return {
+      id: cluster.id,
+      text: nameOf(cluster),
+      colour: explorer.colour(cluster),
+      spots,
+      from: [figure.centre, under(figure) + 15],
+    };
   });
   return drawTags(wishes, frame, obstacles);
 }
 
-/** The largest of the nodes in a branch, if its cluster has nearly all of their rows. */
+/** The largest of the nodes in a branch, if its cluster has nearly all their rows and is no speck. */
 function foremost(parts: Cluster[], branch: Branch): Cluster | undefined {
   const inside = parts.filter((it) => holds(branch, it.branch));
   const first = greatest(inside, ({ own }) => own);
   const rows = sum(inside, ({ own, label }) => (label === first?.label ? own : 0));
-  return rows >= NEARLY_ALL * sum(inside, ({ own }) => own) ? first : undefined;
+  const isForemost = rows >= NEARLY_ALL * sum(inside, ({ own }) => own);
+  return isForemost && rows >= A_GOOD_PART * branch.size ? first : undefined;
 }

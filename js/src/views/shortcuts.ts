@@ -2,8 +2,10 @@
 import type { Kernel } from "../kernel";
 
 const FIELD = "input:not([type=checkbox], [type=range])";
+const NAME = ".dc-rename, .dc-list-name";
 
-export function shareKeys(widget: HTMLElement, kernel: Kernel): void {
+/** `dismiss` is what Escape does before it leaves the widget, and tells whether it did anything. */
+export function shareKeys(widget: HTMLElement, kernel: Kernel, dismiss: () => boolean): void {
   // The browser has one undo history for the whole page. Beyond the typing in the focused field it
   // would reach into the notebook's cells.
   let [settled, isTyping] = ["", false];
@@ -12,15 +14,18 @@ export function shareKeys(widget: HTMLElement, kernel: Kernel): void {
       const field = event.target as HTMLInputElement;
       isTyping = type === "input" && field.matches(FIELD);
       if (!isTyping) settled = field.value;
+      kernel.store.set({ isTyping: field.matches(isTyping ? NAME : ".dc-rename") });
     });
   }
 
+  widget.addEventListener("focusout", () => kernel.store.set({ isTyping: false }));
   // With Shift, JupyterLab would select cells and keep the focus from moving.
   widget.addEventListener("mousedown", (event) => event.shiftKey && event.stopPropagation());
   widget.addEventListener("keydown", (event) => {
     const key = event.key.toLowerCase();
     const isCommand = event.ctrlKey || event.metaKey;
     if (!isCommand && !event.altKey && !event.defaultPrevented) pressControl(widget, event);
+    if (key === "escape" && !event.defaultPrevented && dismiss()) event.preventDefault();
     const isHistory = isCommand && (key === "z" || key === "y");
     const isNotebooks = isCommand || key === "escape" || (key === "enter" && event.shiftKey);
     if (event.defaultPrevented || isHistory || !isNotebooks) event.stopPropagation();
@@ -31,8 +36,9 @@ export function shareKeys(widget: HTMLElement, kernel: Kernel): void {
     const isRedo = key === "y" || event.shiftKey;
     if (isTyping && (isRedo || field.value !== settled)) return;
     event.preventDefault();
-    // A key too many while typing should not undo an edit.
-    if (!isTyping) kernel.edit({ kind: isRedo ? "redo" : "undo" });
+    // A key too many while typing, or one in a form, should not undo an edit.
+    if (!isTyping && !field.closest(".dc-sheet form"))
+      kernel.edit({ kind: isRedo ? "redo" : "undo" });
   });
 }
 

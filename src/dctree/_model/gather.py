@@ -74,7 +74,7 @@ def gather(old: Labelling, branches: Condensed, nodes: Longs) -> Selection:
             colours |= dict.fromkeys(start[rests[node]].tolist(), int(old.colours[label]))
     kept_names = {it.name for it in groups}  # which stay with the rest of a group
     names = {at: it for at, it in new.names.items() if at in staying or it not in kept_names}
-    new = _with_groups(replace(new, names=names, colours=colours), [*groups, made])
+    new = with_groups(replace(new, names=names, colours=colours), [*groups, made])
     return edits.checked_names(edits.with_regions(hierarchy, new, np.r_[new.regions, carved]))
 
 
@@ -85,8 +85,8 @@ def holding(found: Labelling, nodes: Longs) -> Longs:
     return np.setdiff1d(every[topmost(hierarchy, every)], nodes)
 
 
-def _with_groups(selection: Selection, groups: list[Group]) -> Selection:
-    """A lone node makes no group, and takes the name itself."""
+def with_groups(selection: Selection, groups: list[Group]) -> Selection:
+    """Return ``selection`` with ``groups``. A lone node is no group, and takes the name itself."""
     lone = {min(nodes): name for name, nodes in groups if len(nodes) == 1 and name}
     several = tuple(it for it in groups if len(it.nodes) > 1)
     return replace(selection, names={**selection.names, **lone}, groups=several)

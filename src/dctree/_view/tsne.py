@@ -30,7 +30,7 @@ def tsne(model: Model, slots: Longs, start: Floats) -> Floats:
         graph = csr_array(((lengths / (lengths.max() or 1)).ravel(), others.ravel(), ends), (n, n))
         places = start[first] / (np.abs(start).max() or 1) * 1e-4
         places += np.random.default_rng(0).normal(0, 1e-7, places.shape)  # no two start as one
-        workers.stage = "map"
+        workers.stage = "t-SNE"
         for done, exaggeration in enumerate(_EXAGGERATIONS, 1):
             workers.report(done, len(_EXAGGERATIONS) + 1)
             layout = TSNE(

@@ -40,6 +40,10 @@ def row(
     shown = order if is_whole else order[:_GLANCE]
     values = [[names[at], _text(cells.iloc[0, at])] for at in shown]
     x, y = scatter.locate(slot)
+    for axis, share in (scatter.y, y), (scatter.x, x):
+        if share is not None and axis.kind != "map" and scatter.name(axis.number) not in names:
+            value = axis.low * (1 - share) + axis.high * share
+            values.insert(0, [scatter.name(axis.number), cell_text(value)])
     label, cluster = labels_of(table.index[[position]])[0], int(found.labels[slot])
     described = {"slot": slot, "label": label, "cluster": cluster, "x": x, "y": y}
     return described | {"values": values, "more": len(order) - len(shown)}

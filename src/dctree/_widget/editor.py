@@ -53,6 +53,10 @@ class Editor(History):
                 self._commit(edits.fill(self.found.selection, bool(on)), self.origin)
             case {"kind": "rename", "node": node, "name": name}:
                 self.rename(node, name)
+            case {"kind": "name", "name": name}:
+                if self.made is None:
+                    raise ValueError(f"There was no new cluster to name “{name}”.")
+                self.rename(int(self.model.ids(np.array([self.made]))[0]), name)
             case {"kind": "undo"}:
                 self.undo()
             case {"kind": "redo"}:
@@ -108,6 +112,7 @@ class Editor(History):
     def lasso(self, x: int, y: int, corners: Any) -> None:
         """Make one cluster of the branches that lie mostly in a polygon on two coordinates."""
         scatter, branches = self.build.scatter(self.found.nodes), self.branches[0]
+        self.made = None  # so that after a failure no name goes to an earlier lasso's
         nodes = gather.enclosed(self.found, branches, votes(self.model, scatter, x, y, corners))
         if not len(nodes):
             raise ValueError("No branch lies mostly in the lasso. Widen it, or lower min size.")

@@ -103,13 +103,13 @@ class Link(anywidget.AnyWidget):
             case "html":
                 return self._html(question["look"])
             case "progress":
-                return self._progress()
+                return self._progress(lands=not question.get("isTyping"))
         return answer(self._bench, kind, question)
 
-    def _progress(self) -> list[Message]:
+    def _progress(self, lands: bool = True) -> list[Message]:
         """Wait a moment for the jobs, finish those that are done, and tell how far the rest are."""
         jobs = list(self._bench.jobs.values())
-        if any(job.wait(_POLL_SECONDS / len(jobs)) for job in jobs):
+        if any(job.wait(_POLL_SECONDS / len(jobs)) for job in jobs) and lands:
             with self._editing():
                 self._bench.land()
         return [{"title": it.title, "stage": it.stage, "share": it.share} for it in jobs]

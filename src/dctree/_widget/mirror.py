@@ -39,7 +39,9 @@ class Mirror:
         return {
             "_about": kept("about", lambda: protocol.about(editor, scatter), editor.build),
             "_branches": kept("branches", lambda: protocol.branches(editor, scene), scene),
-            "_selection": kept("selection", selection, state, editor.remark, len(editor.past)),
+            "_selection": kept(
+                "selection", selection, state, editor.remark, editor.made, len(editor.past)
+            ),
             "_scatter": kept("scatter", lambda: protocol.points(scatter), scatter, axes),
             "_tint": kept("tint", tint, tints, number, tints.is_fixed(number) or editor.found),
             "_code": kept("code", lambda: protocol.code(editor, names), state, names),

@@ -28,6 +28,7 @@ class Workbench:
         self.failure: tuple[int, str] = 0, ""  # of the last job that had one, by its number
         self.tint = 0
         self._build = self.editor.build
+        self._started_at: Step | None = None  # the step that the last rebuild was asked for in
 
     @property
     def scatter(self) -> Scatter:
@@ -38,8 +39,7 @@ class Workbench:
         editor = self.editor
         editor.check_tree(edit)
         match edit:
-            case {"kind": "plot"}:
-                x, y = edit.get("x", self.scatter.x.number), edit.get("y", self.scatter.y.number)
+            case {"kind": "plot", "x": x, "y": y}:
                 self._plot(x, y)
             case {"kind": "tint", "index": index} if index in range(len(editor.build.tints.titles)):
                 self.tint = index
@@ -47,6 +47,8 @@ class Workbench:
                 self.work.settle(bool(overwrite))
             case {"kind": "cancel", "title": title}:
                 self.cancel(title)
+            case {"kind": "undo"} if BUILDING in self.jobs and editor.step is self._started_at:
+                self.cancel(BUILDING)
             case {"kind": "restore", "step": text}:
                 self._restore(steps.from_text(text))
             case {"kind": "rebuild", "form": form}:
@@ -93,6 +95,7 @@ class Workbench:
     def _start(self, title: str, work: Callable[[], Landing]) -> None:
         self.cancel(title)
         self.jobs[title] = Job(title, work)
+        self._started_at = self.editor.step if title == BUILDING else self._started_at
 
     def _plot(self, x: int, y: int) -> None:
         scatter = self.scatter

@@ -321,6 +321,7 @@ def test_a_closer_look_takes_no_row_from_outside_the_tree():
         look_closer(widget, label)
         assert not rebuild(widget, used=[used(1)])
         assert widget.labels.notna().tolist() == rows.tolist()
+        widget.clustering = widget.tree.hdbscan(n_clusters=2)
         inner_rows = widget.labels.eq(last := widget.labels.max()).fillna(False)
         look_closer(widget, last)
         assert widget.labels.notna().tolist() == inner_rows.tolist()
@@ -398,3 +399,9 @@ def test_undo_during_a_rebuild_takes_back_just_that(gate):
     start(widget)
     assert not finish(widget, {"kind": "undo"})
     assert (widget.tree, state(widget)) == before
+
+
+def test_a_cluster_of_all_rows_has_no_closer_look():
+    widget = named()
+    widget.selected = [widget.tree.root]
+    assert "has all these rows" in finish(widget, {"kind": "closer", "node": widget.selected[0]})

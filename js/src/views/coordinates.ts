@@ -89,7 +89,7 @@ export function footnote(points: Points, { about, clustering }: State): string {
   if (x.kind === "map" || y.kind === "map") {
     const drawn = x.values.length - points.missing.length;
     const sample = drawn < about.rows ? ` of ${plural(drawn, "row")}` : "";
-    return `A t-SNE map${sample}. Neighbours stay together; gaps and areas mean little.`;
+    return `A t-SNE map${sample}. Its gaps and areas mean little.`;
   }
   const notes = slots.length
     ? [`A sample of ${count(slots.length)} rows, with more from small clusters.`]

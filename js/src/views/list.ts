@@ -14,7 +14,7 @@ export function listView(explorer: Explorer, naming: Naming): HTMLElement {
   const search = html("input", {
     type: "search",
     class: "dc-search",
-    placeholder: "Search the clusters…",
+    placeholder: "Search…",
     "aria-label": "Search the clusters",
   });
   const tally = html("span", { class: "dc-muted", role: "status" });

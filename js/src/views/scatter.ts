@@ -6,7 +6,7 @@ import { zoom, zoomIdentity } from "d3-zoom";
 import { nameOf } from "../clustering";
 import { button, html, onResize, patch, svg } from "../dom";
 import type { Explorer } from "../explorer";
-import { Points, type Span } from "../points";
+import { NOISE, Points, type Span } from "../points";
 import { drawTags } from "../tags";
 import { axesView, keyView } from "./axes";
 import { footnote, ticked, ticksOf } from "./coordinates";
@@ -136,7 +136,8 @@ export function scatterView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
 
   /** The clusters with names come first, and then the largest few of the others. */
   function writeNames(): void {
-    const { clusters } = explorer.state.clustering;
+    const { clustering, tint } = explorer.state;
+    const { clusters } = clustering;
     const named = clusters.filter(({ name }) => name !== null).slice(0, MOST_NAMES);
     const others = clusters.slice(0, MOST_NUMBERS).filter(({ name }) => name === null);
     const wishes = [...named, ...(clusters.length > 1 ? others : [])].map((cluster) => {
@@ -145,7 +146,12 @@ export function scatterView(explorer: Explorer, tooltip: Tooltip): HTMLElement {
       const spots = own
         .slice(0, 1)
         .flatMap(([px, py]) => [-14, 14, -32, 32].map((dy) => [px, py + dy]));
-      return { id: cluster.id, text: nameOf(cluster), colour: explorer.colour(cluster), spots };
+      return {
+        id: cluster.id,
+        text: nameOf(cluster),
+        colour: tint ? NOISE : explorer.colour(cluster),
+        spots,
+      };
     });
     patch(tags, ...drawTags(wishes, { x: 0, y: 0, width, height }));
   }

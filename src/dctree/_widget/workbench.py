@@ -124,6 +124,10 @@ class Workbench:
 
     def _look_closer(self, outer: Outer) -> None:
         build = outer.step.build
+        if (outer.found.labels == outer.label).all():
+            raise ValueError(
+                f"{outer.name} has all these rows, so a closer look would be the same."
+            )
         changes = from_data(build.looks.get(outer.key, {}).get("rebuild", {}), build.model)
         self._rebuild(partial(build.derived, changes, outer))
 

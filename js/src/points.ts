@@ -113,26 +113,25 @@ export class Points {
   paint(lit: (Slots & { cluster?: Cluster })[]): ImageData {
     const { centres, colours, stamp, joined } = this;
     const pixels = new Uint32Array(this.image.data.buffer).fill(0);
-    const draw = ([from, to]: Span, shades: number[], only?: Uint8Array) => {
-      const table = Uint32Array.from(shades);
+    const shades = (noise: number, alpha: number) =>
+      Uint32Array.from([noise, ...this.palette.map((hex) => pixel(hex, alpha))]);
+    const bright = shades(pixel(LIT_NOISE, 255), 255);
+    const usual = lit.length ? shades(pixel(NOISE, 40), 50) : shades(pixel(NOISE, 115), 255);
+    const labels = lit.flatMap(({ cluster }) => (cluster ? cluster.label + 1 : []));
+    const isLit = new Uint8Array((max(labels) ?? 0) + 1);
+    for (const label of labels) isLit[label] = 1;
+    const draw = ([from, to]: Span, table: Uint32Array) => {
       for (let i = from; i < to; i++) {
         const centre = centres[i];
-        const shade = table[colours[i]];
-        if (centre < 0 || !shade || (only && !only[(joined as Numbers)[i]])) continue;
-        for (let k = 0; k < stamp.length; k++) pixels[centre + stamp[k]] = shade;
+        if (centre < 0) continue;
+        const label = joined ? joined[i] : 0;
+        const shade = (label < isLit.length && isLit[label] ? bright : table)[colours[i]];
+        // No point covers a less faint one, so that one pass does for all.
+        for (let k = 0; k < stamp.length; k++)
+          if (shade >>> 24 >= pixels[centre + stamp[k]] >>> 24) pixels[centre + stamp[k]] = shade;
       }
     };
-    const all: Span = [0, centres.length];
-    const shades = (alpha: number) => this.palette.map((hex) => pixel(hex, alpha));
-    draw(all, [pixel(NOISE, lit.length ? 40 : 115), ...this.palette.map(() => 0)]);
-    draw(all, [0, ...shades(lit.length ? 50 : 255)]);
-    const bright = [pixel(LIT_NOISE, 255), ...shades(255)];
-    const labels = lit.flatMap(({ cluster }) => (cluster ? cluster.label + 1 : []));
-    if (labels.length && joined) {
-      const isLit = new Uint8Array((max(labels) as number) + 1);
-      for (const label of labels) isLit[label] = 1;
-      draw(all, bright, isLit);
-    }
+    draw([0, centres.length], usual);
     for (const slots of lit) draw(this.range(slots), bright);
     return this.image;
   }

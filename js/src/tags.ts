@@ -32,7 +32,7 @@ export function drawTags(wishes: Wish[], frame: Box, obstacles: Box[] = []): SVG
   let free = MOST_COVERED * frame.width * frame.height;
   const clamp = (value: number, least: number, room: number) =>
     Math.round(Math.max(least, Math.min(least + room, value)));
-  return wishes.flatMap(({ id, text, colour, spots, from }) => {
+  const tags = wishes.flatMap(({ id, text, colour, spots, from }) => {
     const words = shortened(text, Math.min(WIDEST, frame.width - 2 * PADDING));
     const [width, height] = [Math.ceil(textWidth(words, 11, 500)) + 2 * PADDING, TAG_HEIGHT];
     const box = spots
@@ -55,6 +55,7 @@ export function drawTags(wishes: Wish[], frame: Box, obstacles: Box[] = []): SVG
       svg("text", { x: box.x + width / 2, y: box.y + 12.5 }, words),
     );
   });
+  return tags.reverse(); // so that a later one's line runs behind the earlier ones
 }
 
 function meet(a: Box, b: Box): boolean {

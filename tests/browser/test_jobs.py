@@ -162,7 +162,7 @@ def test_topics_of_the_messages(notebook, bare):
 
     view.pick("List the clusters")
     view.button("Name as suggested").click()
-    expect(view.find(".dc-scatter .dc-tag").first).to_contain_text(word)
+    expect(view.find(".dc-scatter .dc-tag").last).to_contain_text(word)
     view.element.get_by_label("Search the clusters").fill("card")
     cards = notebook.read("[it for it in w.clustering.summary()['name'] if 'card' in it]")
     expect(view.find(".dc-list tbody tr")).to_have_count(len(cards))

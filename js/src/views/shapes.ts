@@ -140,10 +140,12 @@ export function drawNames(explorer: Explorer, scene: Scene, figures: Figure[], f
     const { figure, cluster } = first;
     const step = TAG_HEIGHT + 1;
     const top = Math.max(figure.top, scene.profiles.ruler.y(cluster.birth));
-    const below = figure.isTip ? [0, 1].map((line) => under(figure) + 24 + line * step) : [];
+    const below = range(under(figure) + 24, frame.height, step / 2);
     const along = range(figure.foot - step, top - step, -step / 2);
-    const further = range(under(figure) + 24, frame.height, step / 2);
-    const spots = [...below, ...along, ...further].map((y) => [figure.centre, y]);
+    const spots = (figure.isTip ? [...below, ...along] : [...along, ...below]).map((y) => [
+      figure.centre,
+      y,
+    ]);
     return {
       id: cluster.id,
       text: nameOf(cluster),

@@ -33,7 +33,7 @@ def quick_collector(hypothesis_started):
     gc.freeze()
 
 
-@pytest.fixture(params=["scan", "kd", "products"])
+@pytest.fixture(params=["scan", "kd", "pairs"])
 def path(request, monkeypatch):
     """Run a test on each of the engine's search structures, whatever the size of its table."""
     monkeypatch.setattr(paths, "choose", lambda *data: request.param)

@@ -61,6 +61,14 @@ def gaussian(n=400, p=2, seed=0):
     return np.random.default_rng(seed).normal(size=(n, p))
 
 
+def topics(n, p, spread=0.5, seed=0):
+    """Float32 rows around twelve directions, with a falling spectrum, and the topic of each."""
+    r = np.random.default_rng(seed)
+    which, spectrum = r.integers(0, 12, n), np.arange(5, p + 5) ** -0.5
+    X = (r.normal(size=(12, p))[which] + r.normal(0, spread, (n, p))) * spectrum
+    return (X @ np.linalg.qr(r.normal(size=(p, p)))[0]).astype(np.float32), which
+
+
 def crater():
     """A dense core of 1,000 rows, and then a sparse ring of 500 around it."""
     r = np.random.default_rng(1)

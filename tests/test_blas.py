@@ -7,13 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from threadpoolctl import ThreadpoolController
 
 from dctree import DCTree
 from dctree._density import estimate
 from dctree._engine import paths
-from dctree._engine.products import tiles
 from dctree._runtime import blas
 from dctree._runtime.workers import Workers
 from inputs import gaussian
@@ -92,28 +92,28 @@ def test_many_users_come_and_go(limit):
         assert {limit(), *pool.map(lambda _: limit(), range(8))} == {4}
 
 
-def test_every_thread_of_a_product_build_is_limited(limit, monkeypatch):
-    seen, tile = {}, tiles.tile
+def test_every_thread_of_a_wide_build_is_limited(limit, monkeypatch):
+    seen, vecdot = {}, np.vecdot
 
-    def spy(*args):
+    def spy(*args):  # which stands beside each matrix product
         seen.setdefault(threading.current_thread(), set()).add(limit())
-        return tile(*args)
+        return vecdot(*args)
 
-    monkeypatch.setattr(paths, "choose", lambda *data: "products")
-    monkeypatch.setattr(tiles, "tile", spy)
-    X = gaussian(2500, 20)
+    monkeypatch.setattr(paths, "choose", lambda *data: "pairs")
+    monkeypatch.setattr(np, "vecdot", spy)
+    X = gaussian(2500, 200)
     DCTree(X, n_jobs=2).dbscan(4).predict(X + 0.1)
     assert len(seen) > 1
     assert (set().union(*seen.values()), limit()) == ({1}, 4)
 
 
-def test_a_product_build_that_ends_during_a_density_estimate(limit, monkeypatch):
-    building, estimating, tile, seen = threading.Event(), threading.Event(), tiles.tile, []
+def test_a_wide_build_that_ends_during_a_density_estimate(limit, monkeypatch):
+    building, estimating, vecdot, seen = threading.Event(), threading.Event(), np.vecdot, []
 
-    def held_tile(*args):
+    def held(*args):
         building.set()
         assert estimating.wait(60)
-        return tile(*args)
+        return vecdot(*args)
 
     def density(u):
         estimating.set()
@@ -121,8 +121,8 @@ def test_a_product_build_that_ends_during_a_density_estimate(limit, monkeypatch)
         seen.append(limit())
         return u
 
-    monkeypatch.setattr(paths, "choose", lambda *data: "products")
-    monkeypatch.setattr(tiles, "tile", held_tile)
+    monkeypatch.setattr(paths, "choose", lambda *data: "pairs")
+    monkeypatch.setattr(np, "vecdot", held)
     X, kernel = gaussian(50, 2), estimate.Kernel(density, 1.0, 1.0)
     with ThreadPoolExecutor(1) as pool:
         build = pool.submit(DCTree, X)

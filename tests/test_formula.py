@@ -13,7 +13,7 @@ from dctree import DCTree
 from dctree._engine import paths, space
 from dctree._engine.kd import walk
 from dctree._engine.kd.tree import build_tree
-from dctree._engine.products import tiles
+from dctree._engine.pairs.formula import sum_squares
 from dctree._engine.space import Norm, Space
 from dctree._runtime.jit import kernel
 from dctree._runtime.lanes import store
@@ -71,7 +71,7 @@ def test_pairwise_is_the_formula(any_scipy, norm, p):
     assert np.getbufsize() == buffer
 
 
-@pytest.mark.parametrize("other", ["kd", "products"])
+@pytest.mark.parametrize("other", ["kd", "pairs"])
 def test_the_scan_gives_the_bits_of_the_compiled_paths(any_scipy, monkeypatch, other):
     trees = []
     for path in "scan", other:
@@ -80,9 +80,8 @@ def test_the_scan_gives_the_bits_of_the_compiled_paths(any_scipy, monkeypatch, o
     np.testing.assert_array_equal(*trees)
 
 
-def both_distances(kd, packet, tile):
+def walked_distance(kd, packet):
     store(packet.queries, 0, 0, walk.distance(kd, packet, 0))
-    return tiles._cost(tile, 0, 0)
 
 
 @pytest.mark.parametrize("triple", ["aarch64-unknown-linux-gnu", "arm64-apple-darwin"])
@@ -104,15 +103,17 @@ def test_llvm_fuses_no_float64_arithmetic_for_arm(triple, deciding_code):
     assert instructions(re.sub(r"= (fmul|fadd)", r"= \1 contract", deciding_code)) - {"fmul"}
 
 
-@pytest.fixture(scope="module")
-def deciding_code(tmp_path_factory):
-    """Return the LLVM code of the two compiled forms of the formula."""
+@pytest.fixture(scope="module", params=["kd", "pairs"])
+def deciding_code(request, tmp_path_factory):
+    """Return the LLVM code of a compiled form of the formula."""
     rows = gaussian(20, 3)
     kd = walk.sketch_tree(build_tree(rows, SERIAL), Norm.sqeuclidean)
-    block = tiles.Block(rows, np.arange(20, dtype=np.int32), np.zeros(20), np.zeros(20, np.int32))
-    arguments = kd, walk.new_packet(kd), tiles.tile(block, block, 1.0)
+    function, *arguments = {
+        "kd": (walked_distance, kd, walk.new_packet(kd)),
+        "pairs": (sum_squares.function, rows, np.arange(4), rows, np.arange(4), np.empty(4)),
+    }[request.param]
     with pytest.MonkeyPatch.context() as patch:  # cached code cannot be inspected
         patch.setattr(numba.config, "CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
-        probe = kernel(both_distances)
+        probe = kernel(function)
         probe(*arguments)
     return probe.compiled.inspect_llvm(probe.signatures[0])

@@ -9,8 +9,10 @@ from dctree._engine.index import Cheapest
 from dctree._engine.kd.cheapest import attributes_of, cheapest
 from dctree._engine.kd.tree import build_tree
 from dctree._engine.kd.walk import sketch_tree
-from dctree._engine.products import tiles
-from dctree._engine.sketch import scale_for
+from dctree._engine.pairs.cells import Cells, Centers
+from dctree._engine.pairs.frame import SLAB, Frame
+from dctree._engine.pairs.sweep import Sweep
+from dctree._engine.pairs.tiles import Side
 from dctree._engine.space import Norm, formula
 from dctree._runtime.workers import SERIAL
 
@@ -146,15 +148,24 @@ def beyond_the_clip():
 
 
 @pytest.mark.parametrize("attack", [*ATTACKS, equal_columns, beyond_the_clip])
-def test_a_tile_never_bounds_a_pair_above_its_distance(attack):
+def test_a_tile_keeps_a_pair_at_its_limit_and_never_bounds_it_above(attack):
     rows = attack()
-    n, inner = len(rows), rows[np.abs(rows).max(axis=1) < 1e15]
-    block = tiles.Block(rows, np.arange(n, dtype=np.int32), np.zeros(n), np.zeros(n, np.int32))
-    tile = tiles.tile(block, block, scale_for(np.ptp(inner, axis=0).max()))
-    bounds = (tile.column_terms[0] + tile.row_terms.T - tile.products)[:, :n]
-    with np.errstate(over="ignore"):
-        limits = (formula(Norm.sqeuclidean, rows, rows) * tile.unit).astype(np.float32)
-    assert (bounds <= limits).all()
+    n, true = len(rows), formula(Norm.sqeuclidean, rows, rows)
+    frame = Frame.fitted(rows[np.abs(rows).max(axis=1) < 1e15])
+    sketch = frame.sketch(rows, SERIAL)
+    # Each of a few rows is a centre, so that lines run right along some pairs.
+    places = sketch.rows[:: n // 8 + 1, :SLAB].copy()
+    sweep = Sweep(Centers(places, np.zeros((len(places),) * 2, np.int8)), frame.scale)
+    cells = Cells.of(np.arange(n), sweep.centers.homes(sketch.rows, 1, SERIAL))
+    for shift in 1, 2, n // 3, n // 2:
+        limit, bounds = true[np.arange(n), (np.arange(n) + shift) % n], np.full((n, n), np.inf)
+
+        def take(pairs, bounds=bounds):
+            bounds[pairs.a, pairs.b] = pairs.weight
+
+        own, other = (Side(sketch, cells, np.zeros(n), it) for it in (limit, np.zeros(n)))
+        sweep.run(own, other, range(1), take, SERIAL)
+        assert (bounds <= true)[(true <= limit[:, None]) | (bounds < np.inf)].all()
 
 
 def test_a_table_whose_squares_underflow(path, monkeypatch):

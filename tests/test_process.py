@@ -60,7 +60,7 @@ def test_what_is_loaded_changes_no_result():
     code = """
 import hashlib, numpy, dctree
 from dctree._engine import paths
-from dctree._engine.cloud import Cloud
+from dctree._engine.cloud import Cloud, Density
 from dctree._engine.space import Norm, Space
 from dctree._runtime.workers import SERIAL
 
@@ -72,7 +72,7 @@ space.norm = Norm.sqeuclidean
 
 def results():
     for rows, m, alpha in (lattice, 5, 1), (lattice, 30, 1.3), (lattice, 1, 1), (specks, 5, 1):
-        cloud, queries = Cloud(rows, space, m, alpha), numpy.vstack([new, rows])
+        cloud, queries = Cloud(rows, space, Density(m, alpha)), numpy.vstack([new, rows])
         graph = cloud.connect(SERIAL)
         yield from (*graph[:4], *cloud.spanning_tree(graph, SERIAL))
         yield from cloud.attach(queries, graph, SERIAL)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
+Values = NDArray[Any]  # float64, or float32 where a wide table came so
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 Indices = NDArray[np.integer]

@@ -28,6 +28,7 @@ class DCAccessor:
         metric: MetricLike = "euclidean",
         weights: Any = None,
         alpha: float = 1.0,
+        exact: bool = True,
         n_jobs: int | None = None,
         progress: bool | None = None,
     ) -> DCTree:
@@ -46,6 +47,7 @@ class DCAccessor:
             metric=metric,
             weights=weights,
             alpha=alpha,
+            exact=exact,
             n_jobs=n_jobs,
             progress=progress,
         )

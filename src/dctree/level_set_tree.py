@@ -11,6 +11,7 @@ from dctree import _checks
 from dctree._arrays import Floats
 from dctree._density.estimate import KERNELS
 from dctree._density.smoothing import CELLS
+from dctree._engine.cloud import Density
 from dctree._model import storage
 from dctree._model.distance_model import cloud_of
 from dctree._model.grid_model import GridModel, estimate_density, grid_model
@@ -75,7 +76,7 @@ class LevelSetTree(Tree[GridModel]):
             )
         p = len(table.columns)
         shape = _shape(CELLS if grid is None else grid, p)
-        widths, cloud = _bandwidths(bandwidth, p), cloud_of(table, 1, 1.0)
+        widths, cloud = _bandwidths(bandwidth, p), cloud_of(table, Density())
         estimate = estimate_density(table, cloud, None if grid is None else shape, kernel, widths)
         self._inner = grid_model(table, cloud, estimate, None)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from dctree._arrays import Floats
 from dctree._checks import matrix_fits, whole
+from dctree._engine.cloud import Density
 from dctree._metrics import MetricLike
 from dctree._model.distance_model import cloud_of
 from dctree._table.reading import Options, read
@@ -33,7 +34,7 @@ def reachability_distances(
     """
     min_points = whole("min_points", min_points)
     table = read(X, Options(columns, scale, metric))
-    space = cloud_of(table, min_points, 1.0).space
+    space = cloud_of(table, Density(min_points)).space
     n, kept = len(table.kept), np.flatnonzero(table.kept)
     matrix_fits(n, n, "DCTree(X).spanning_tree() has the edges that matter, in linear memory.")
     points = space.embed(table.kept_points)

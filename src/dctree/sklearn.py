@@ -53,6 +53,8 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         As in ``DCTree``.
     metric : str or callable
         As in ``DCTree``. ``"precomputed"`` also takes a sparse graph.
+    exact : bool
+        As in ``DCTree``.
     n_jobs : int, optional
         The number of threads; by default one for each usable CPU.
 
@@ -83,6 +85,7 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         max_cluster_size: int | None = None,
         scale: Scale = None,
         metric: MetricLike = "euclidean",
+        exact: bool = True,
         n_jobs: int | None = None,
     ) -> None:
         self.min_points = min_points
@@ -94,6 +97,7 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.max_cluster_size = max_cluster_size
         self.scale = scale
         self.metric = metric
+        self.exact = exact
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: object = None, sample_weight: Any = None) -> Self:
@@ -110,6 +114,7 @@ class DCTreeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             scale=self.scale,
             metric=self.metric,
             weights=None if sample_weight is None else np.asarray(sample_weight),
+            exact=self.exact,
             n_jobs=self.n_jobs,
         )
         found = self._select(tree)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from dctree import _checks
 from dctree._arrays import Floats, Longs, inverse
+from dctree._engine.cloud import Density
 from dctree._hierarchy.cuts import highest_gap, k_center
 from dctree._hierarchy.scores import glosh
 from dctree._metrics import MetricLike
@@ -56,6 +57,9 @@ class DCTree(Tree[DistanceModel]):
         How many rows each row stands for. ``min_points``, sizes and shares then count weight.
     alpha : float
         Divides the distance between rows, but not core distances: robust single linkage.
+    exact : bool
+        ``False`` lets the search miss some neighbours, which is much quicker on many embeddings.
+        The same rows still give the same tree.
     n_jobs : int, optional
         The number of threads, as in joblib; by default one for each usable CPU. It never changes
         a result.
@@ -81,11 +85,12 @@ class DCTree(Tree[DistanceModel]):
         metric: MetricLike = "euclidean",
         weights: Any = None,
         alpha: float = 1.0,
+        exact: bool = True,
         n_jobs: int | None = None,
         progress: bool | None = None,
     ) -> None:
         reader = partial(read, X, Options(columns, scale, metric, weights))
-        self._inner = _built(reader, min_points, alpha, n_jobs, progress)
+        self._inner = _built(reader, _density(min_points, alpha, exact), n_jobs, progress)
 
     def rebuild(
         self,
@@ -96,6 +101,7 @@ class DCTree(Tree[DistanceModel]):
         metric: MetricLike = _SAME,
         weights: Any = _SAME,
         alpha: float = _SAME,
+        exact: bool = _SAME,
         rows: Any = _SAME,
     ) -> DCTree:
         """Return the tree of the same table, with the options that are named changed.
@@ -117,14 +123,13 @@ class DCTree(Tree[DistanceModel]):
             rows = rows.leaves
         given = dict(zip(Options._fields, (columns, scale, metric, weights, rows), strict=False))
         changes = {name: it for name, it in given.items() if it is not _SAME}
-        rebuilt = _built(
-            partial(read_again, model.table, changes),
+        density = _density(
             self.min_points if min_points is _SAME else min_points,
             self.alpha if alpha is _SAME else alpha,
-            model.n_jobs,
-            model.progress,
+            self.exact if exact is _SAME else exact,
         )
-        return wrapped(DCTree, rebuilt)
+        reader = partial(read_again, model.table, changes)
+        return wrapped(DCTree, _built(reader, density, model.n_jobs, model.progress))
 
     @property
     def weights(self) -> "pd.Series[Any] | None":
@@ -148,6 +153,11 @@ class DCTree(Tree[DistanceModel]):
     def alpha(self) -> float:
         """The divisor of the distance between rows."""
         return self._inner.cloud.alpha
+
+    @property
+    def exact(self) -> bool:
+        """Whether the search for neighbours had to find them all."""
+        return self._inner.cloud.is_exact
 
     @property
     def core_distances(self) -> "pd.Series[float]":
@@ -411,16 +421,20 @@ class DCTree(Tree[DistanceModel]):
         return self._inner.rows.slot[_checks.positions(positions, self.n)]
 
 
+def _density(min_points: int, alpha: float, exact: bool) -> Density:
+    if not isinstance(exact, bool | np.bool_):
+        raise TypeError(f"exact must be True or False, not {exact!r}.")
+    alpha = _checks.number("alpha", alpha, 0.001, 1000)
+    return Density(_checks.whole("min_points", min_points), alpha, is_exact=bool(exact))
+
+
 def _built(
     reader: Callable[[Workers], Table],
-    min_points: int,
-    alpha: float,
+    density: Density,
     n_jobs: int | None,
     progress: bool | None,
 ) -> DistanceModel:
-    alpha = _checks.number("alpha", alpha, 0.001, 1000)
-    min_points = _checks.whole("min_points", min_points)
     progress = None if progress is None else bool(progress)
     with Workers(n_jobs, progress) as workers:
-        cloud = cloud_of(table := reader(workers), min_points, alpha, workers)
+        cloud = cloud_of(table := reader(workers), density, workers)
         return distance_model(table, cloud, cloud.connect(workers), n_jobs, progress, workers)

@@ -11,6 +11,7 @@ from dctree._basins.heaps import FEW_POINTS
 from dctree._basins.merges import Chain, Merges, merge
 from dctree._basins.needles import without_needle_cuts
 from dctree._basins.points import CHUNK, TIE, Points, climb, measure
+from dctree._engine.embedded import Coordinates
 from dctree._hierarchy.floor import GAP
 from dctree._runtime.workers import Workers
 
@@ -37,7 +38,7 @@ class Neighborhood(NamedTuple):
     length: Floats  # (listed, points) rising; it is overwritten
     neighbor: Ints  # (listed, points)
     gaps: Floats  # the heights between slots
-    coordinates: Floats | None  # of each point, where the metric has directions
+    coordinates: Coordinates | None  # of each point, where the metric has directions
 
 
 def find_basins(

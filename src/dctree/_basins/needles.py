@@ -4,6 +4,7 @@ import numpy as np
 
 from dctree._arrays import Floats, Ints, Mask, totals
 from dctree._basins.joins import parts
+from dctree._engine.embedded import Coordinates, some
 from dctree._engine.principal import principal_directions
 from dctree._runtime.sorting import argsort, sort_keys
 from dctree._runtime.workers import SERIAL
@@ -17,7 +18,7 @@ _REACH, _MIDDLES = np.array([(1 / n, at / n) for n in (4, 8, 16) for at in range
 
 
 def without_needle_cuts(
-    group: Ints, touching: Ints, basin: Ints, weight: Floats, coordinates: Floats
+    group: Ints, touching: Ints, basin: Ints, weight: Floats, coordinates: Coordinates
 ) -> Ints:
     """Return each basin's group, once those that are mere stretches of a needle are joined."""
     pairs, count = group[touching], int(group.max()) + 1
@@ -32,7 +33,7 @@ def without_needle_cuts(
         members = by_body[bounds[one] : bounds[one + 1]]
         sample = coordinates[members[:: len(members) // _SAMPLE + 1]]
         if (axis := _axis(sample)) is not None:
-            place = (coordinates.take(members, axis=0) - sample[0]) @ axis
+            place = (some(coordinates, members)[:] - sample[0]) @ axis
             inside = body[pairs[:, 0]] == one
             stands[inside] = _stand(place, weight[members], group[basin[members]], pairs[inside])
     return np.unique(parts(count, pairs[~stands]), return_inverse=True)[1].astype(np.int32)[group]

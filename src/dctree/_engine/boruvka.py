@@ -15,8 +15,9 @@ from dctree._arrays import Floats, Ints, Longs, Mask
 from dctree._engine.index import Candidates, Cheapest, Edges
 from dctree._engine.lists import INFINITY
 from dctree._runtime.jit import WIDTH, kernel, signed, unsigned, unsigned32
+from dctree._runtime.sorting import argsort, sort_keys
 from dctree._runtime.union_find import find
-from dctree._runtime.workers import Workers
+from dctree._runtime.workers import SERIAL, Workers
 
 # Takes points and a limit for each. Gives the cheapest point of another component. Where that is
 # not below the limit, it may give -1 instead, with a cost that no such point is below.
@@ -81,11 +82,6 @@ class Forest:
             _record(self.points, best, self._core, batch, found)
         self._join(best, np.arange(len(self)) != self.components.size.argmax())
 
-    def finish(self, bridges: Edges) -> None:
-        """Join all components by Kruskal's algorithm, given the cheapest edge between every two."""
-        rising = np.argsort(bridges.weight, kind="stable")
-        self._join(bridges.take(rising), np.ones(len(rising), bool))
-
     def _join(self, outgoing: Edges, chosen: Mask) -> None:
         points, components, n = self.points, self.components, len(self._core)
         link = np.full(len(self), -1, np.int32)
@@ -100,6 +96,17 @@ class Forest:
         renew = partial(_renew, points, points.cost.view(np.int64), self._core, self._candidates)
         self._workers.spread(lambda chunk: renew(chunk.start, chunk.stop), n, 2**14, 2**17)
         _gather(points, self.components.best)
+
+
+def kruskal(edges: Edges, n: int) -> Edges:
+    """Return the minimum spanning forest of ``n`` points. Their numbers settle ties."""
+    a, b = np.minimum(edges.a, edges.b), np.maximum(edges.a, edges.b)
+    order = argsort(a.astype(np.int64) * n + b, SERIAL)[0]
+    order = order[argsort(sort_keys(edges.weight[order]), SERIAL)[0]]
+    rising, every = Edges(a, b, edges.weight).take(order), np.ones(len(order), bool)
+    forest, link = Edges.blank(n - 1), np.full(n, -1, np.int32)
+    parts = _link(rising, every, np.arange(n, dtype=np.int32), link, forest, 0)
+    return forest.take(slice(n - parts))
 
 
 @kernel

@@ -5,14 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dctree._arrays import Floats, Indices, Ints, Longs, Mask, Sizes, inverse
+from dctree._arrays import Floats, Indices, Ints, Longs, Mask, Sizes, Values, inverse
 from dctree._engine import lists, paths
+from dctree._engine.embedded import Coordinates, Embedded, some
 from dctree._engine.index import RANK_BITS, Edges, Index, Nearest, Neighbors, settle
 from dctree._engine.order import distinct
 from dctree._engine.scan import Scan
 from dctree._engine.sets import FOLDS, to_sets
 from dctree._engine.space import Space
 from dctree._runtime.workers import SERIAL, Workers
+
+
+class Density(NamedTuple):
+    """What makes rows dense."""
+
+    min_points: int = 1
+    alpha: float = 1.0
+    weights: Sizes | None = None
+    is_exact: bool = True  # or else a search may miss some neighbours
 
 
 class Graph(NamedTuple):
@@ -39,18 +49,20 @@ class Cloud:
 
     def __init__(
         self,
-        rows: Floats,
+        rows: Values,
         space: Space,
-        min_points: int,
-        alpha: float,
-        weights: Sizes | None = None,
+        density: Density,
         workers: Workers = SERIAL,
     ) -> None:
-        self.space, self.min_points, self.alpha = space, min_points, alpha
+        self.space, (self.min_points, self.alpha, weights, self.is_exact) = space, density
         workers.limit_threads(rows.size)
-        coordinates = self.space.embed(rows)
-        self.order, self._first, self._copies = distinct(coordinates, workers)
-        self._points = workers.take(coordinates, self.order.take(self._first))
+        if space.norm is not None and rows.shape[1] > paths.NARROW:
+            every = Embedded(space, rows, np.arange(len(rows), dtype=np.int32))
+            self.order, self._first, self._copies = distinct(every, workers)
+            self._points: Coordinates = some(every, self.order.take(self._first))
+        else:
+            self.order, self._first, self._copies = distinct(rows := space.embed(rows), workers)
+            self._points = workers.take(rows, self.order.take(self._first))
         self._is_distinct = len(self._first) == len(self.order)
         self.weights = None if weights is None else workers.take(weights, self.order)  # by rank
         self._is_light = weights is not None and bool(weights.min() < 1)
@@ -78,7 +90,7 @@ class Cloud:
             return graph.edges
         # Paths settle tied edges differently, and a small table takes whichever is at hand.
         if self._scanned_edges is None:
-            scan = Scan(self.space, self._points, self._weight)
+            scan = Scan(self.space, self._points[:], self._weight)
             self._scanned_edges = self._connect(scan, workers).edges
         return self._scanned_edges
 
@@ -116,11 +128,13 @@ class Cloud:
         edges = Edges.chained([graph.edges, Edges(copy - 1, copy, graph.core.take(copy))])
         return graph._replace(edges=edges)
 
-    def _neighbors(self, index: Index, queries: Floats, rows: int, workers: Workers) -> Neighbors:
+    def _neighbors(
+        self, index: Index, queries: Coordinates, rows: int, workers: Workers
+    ) -> Neighbors:
         """Find the nearest points, and the distance that takes in a weight of ``rows``."""
 
-        def search(some: Longs, count: int) -> Floats:
-            return index.neighbors(queries[some], rows, count, workers).core
+        def search(short: Longs, count: int) -> Floats:
+            return index.neighbors(some(queries, short), rows, count, workers).core
 
         near = index.neighbors(queries, rows, count := self._count(rows), workers)
         settle(near.core, search, count, len(self._first) * self._is_light)
@@ -166,20 +180,21 @@ class Cloud:
         """Return for each rank the lowest rank of a row that is equal to it."""
         return np.repeat(self._first, self._copies)
 
-    def coordinates(self, ranks: Ints) -> Floats | None:
+    def coordinates(self, ranks: Ints) -> Coordinates | None:
         """Return where some rising first copies lie, if the space has directions."""
         return None if self.space.norm is None else self._among(ranks)
 
-    def _among(self, ranks: Ints) -> Floats:
+    def _among(self, ranks: Ints) -> Coordinates:
         is_all = len(ranks) == len(self._first)
-        return self._points if is_all else self.own_points(ranks)
+        return self._points if is_all else self._of_ranks(ranks)
 
     def neighbors_among(self, ranks: Ints, k: int, workers: Workers) -> Nearest:
         """Find the ``k`` nearest others among some rising first copies, numbered as those are."""
         if len(ranks) == len(self._first):
             index = self._indexed(workers)
         else:
-            index = paths.index_for(self.space, self._among(ranks), np.ones(len(ranks)), workers)
+            points, weight = self._among(ranks), np.ones(len(ranks))
+            index = paths.index_for(self.space, points, weight, self.is_exact, workers)
         keys = index.nearest(index.points, min(k + 1, len(ranks)), workers)
         return self._real(keys, index.rank, workers, skipped=1)
 
@@ -195,9 +210,9 @@ class Cloud:
         found = Nearest(np.empty(shape), np.empty(shape, np.int32))
 
         def move(chunk: slice) -> None:
-            some = keys.take(places[chunk], axis=0).T[skipped:].copy()
-            found.rank[:, chunk] = some & RANK_BITS
-            found.distance[:, chunk] = self.space.distance((some & ~RANK_BITS).view(np.float64))
+            own = keys.take(places[chunk], axis=0).T[skipped:].copy()
+            found.rank[:, chunk] = own & RANK_BITS
+            found.distance[:, chunk] = self.space.distance((own & ~RANK_BITS).view(np.float64))
 
         workers.chunks(move, len(order), 2**13)
         return found
@@ -212,10 +227,13 @@ class Cloud:
 
     def own_points(self, ranks: Indices) -> Floats:
         """Return the coordinates of some ranks."""
+        return self._of_ranks(ranks)[:]
+
+    def _of_ranks(self, ranks: Indices) -> Coordinates:
         point = (
             ranks if self._is_distinct else np.searchsorted(self._first, ranks, side="right") - 1
         )
-        return self._points.take(point, axis=0)
+        return some(self._points, point)
 
     def to_sets(self, queries: Floats, sets: list[Ints], workers: Workers) -> Floats:
         """Return the reduced distance (sets, queries) from coordinates to the near side of sets."""
@@ -240,7 +258,9 @@ class Cloud:
 
     def _indexed(self, workers: Workers) -> Index:
         if self._index is None:
-            self._index = paths.index_for(self.space, self._points, self._weight, workers)
+            self._index = paths.index_for(
+                self.space, self._points, self._weight, self.is_exact, workers
+            )
         return self._index
 
     def _reduced(self, core: Floats) -> Floats:

@@ -6,7 +6,7 @@ spanning tree has joined so far.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -73,7 +73,7 @@ class Edges(NamedTuple):
     def chained(lists: list[Edges]) -> Edges:
         return Edges(*(np.concatenate(column) for column in zip(*lists, strict=True)))
 
-    def take(self, which: Indices | Mask) -> Edges:
+    def take(self, which: Indices | Mask | slice) -> Edges:
         return Edges(self.a[which], self.b[which], self.weight[which])
 
 
@@ -93,22 +93,22 @@ def settle(core: Floats, search: Callable[[Longs, int], Floats], count: int, mos
 class Index(Protocol):
     """Distinct weighted points, stored and numbered in an order that suits the search."""
 
-    points: Floats
+    points: Any  # ``Coordinates``. Queries are some of these, in the same form, or an array
     rank: Ints  # each point's place in the canonical order; the lowest wins a tie
 
     def arrange(self, queries: Floats, workers: Workers) -> Indices:
         """Return an order of ``queries`` in which they are quick to answer."""
 
-    def neighbors(self, queries: Floats, rows: float, count: int, workers: Workers) -> Neighbors:
+    def neighbors(self, queries: Any, rows: float, count: int, workers: Workers) -> Neighbors:
         """Find the nearest points, and the distance that takes in a weight of ``rows``.
 
         That may be left infinite where the ``count`` nearest weigh less.
         """
 
-    def nearest(self, queries: Floats, k: int, workers: Workers) -> Longs:
+    def nearest(self, queries: Any, k: int, workers: Workers) -> Longs:
         """Return the keys (queries, k) of the ``k`` nearest points, rising."""
 
-    def cheapest(self, queries: Floats, core: Floats, workers: Workers) -> Cheapest:
+    def cheapest(self, queries: Any, core: Floats, workers: Workers) -> Cheapest:
         """Find the cheapest point. An infinite ``core`` rules a point out."""
 
     def spanning_tree(self, core: Floats, candidates: Candidates, workers: Workers) -> Edges:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats, Ints, Longs
+from dctree._engine.embedded import Coordinates, some
 from dctree._engine.index import Candidates, Cheapest, Index, Neighbors
 from dctree._runtime.jit import kernel, signed, unsigned32
 from dctree._runtime.workers import Workers
@@ -67,7 +68,7 @@ def _to_costs(
 def confirm(
     candidates: Candidates,
     index: Index,
-    queries: Floats,
+    queries: Coordinates,
     core: Floats,
     limit: Floats,
     workers: Workers,
@@ -81,5 +82,5 @@ def confirm(
     if len(unsure) == len(queries):
         return index.cheapest(queries, core, workers)
     best = Cheapest(candidates.best.cost.copy(), candidates.best.point.copy())
-    best.cost[unsure], best.point[unsure] = index.cheapest(queries[unsure], core, workers)
+    best.cost[unsure], best.point[unsure] = index.cheapest(some(queries, unsure), core, workers)
     return best

@@ -3,11 +3,14 @@
 Only which of several tied edges a search returns depends on it: see ``Cloud.spanning_tree``.
 """
 
+import math
 from collections.abc import Callable
-from functools import cache
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from dctree._arrays import Floats
+from dctree._engine.embedded import Coordinates
 from dctree._engine.index import Index
 from dctree._engine.scan import Scan
 from dctree._engine.sketch import MAX_COLUMNS
@@ -18,23 +21,44 @@ from dctree._runtime.workers import Workers
 if TYPE_CHECKING:
     from dctree._engine.kd.index import KDIndex
 
+NARROW = 40  # up to this many columns a k-d tree is as quick, even where it prunes nothing
+_PROBED = 2**20  # about the coordinates in the sample that it is tried on
+_LEAST_SAMPLE = 64
+_MOST_TERMS = 2**18  # for each query, past which the search of all pairs is quicker
+_FINEST = 2.0**-8  # of neighbours, as a share of the table's radius
 
-def is_small(points: Floats) -> bool:
+
+def is_small(points: Coordinates) -> bool:
     """Tell whether comparing all pairs ends sooner than compiled kernels would load."""
     n, p = map(int, points.shape)
     return n * n * (p + 30) <= 2**29
 
 
-def choose(norm: Norm, points: Floats, fraction_visited: Callable[[], float]) -> str:
-    """Name the quickest path. ``fraction_visited`` says how much of a k-d tree a search sees."""
+def choose(norm: Norm, points: Coordinates, prunes: Callable[[], bool]) -> str:
+    """Name the quickest path. ``prunes`` tells whether a k-d tree would do well enough."""
     n, p = points.shape
     if is_small(points):
         return "kd" if n > 200 and _kd_is_loaded(norm) else "scan"
     if p > MAX_COLUMNS or jit.is_disabled():
         return "scan"
-    # The more columns, the more a matrix product gains on the tree for each pair.
-    wide = norm is Norm.sqeuclidean and p > 17
-    return "products" if wide and fraction_visited() > 0.05 + 17 / p else "kd"
+    return "pairs" if norm is Norm.sqeuclidean and p > NARROW and not prunes() else "kd"
+
+
+def _prunes(points: Coordinates, workers: Workers) -> bool:
+    """Search two samples, and go by how the work grows from one to the other."""
+    n, p = points.shape
+    if n < 2 * _LEAST_SAMPLE:
+        return True
+    sample = points[:: max(n // max(_PROBED // (p + 100), _LEAST_SAMPLE), 1)]
+    (visited, reach), (fewer, _) = (
+        _kd_index(Norm.sqeuclidean, it, np.ones(len(it)), workers).probe()
+        for it in (sample, sample[::4])
+    )
+    visited *= (n / len(sample)) ** min(max(math.log(visited / fewer, 4), 0), 1)
+    # The search of all pairs rounds to a share of the table's width, and needs coarse detail.
+    offsets = sample - np.median(sample[:: len(sample) // 128 + 1], axis=0)
+    is_fine = reach < _FINEST**2 * np.quantile(np.vecdot(offsets, offsets), 0.9)
+    return bool(is_fine or visited * p < _MOST_TERMS)
 
 
 def _kd_is_loaded(norm: Norm) -> bool:
@@ -46,24 +70,24 @@ def _kd_is_loaded(norm: Norm) -> bool:
     return is_loaded(norm)
 
 
-def index_for(space: Space, points: Floats, weight: Floats, workers: Workers) -> Index:
-    """Return the quickest index of ``points``."""
-    if space.norm is None:
-        return Scan(space, points, weight)
-    norm = space.norm
-
-    @cache
-    def kd_index() -> "KDIndex":
-        from dctree._engine.kd.index import KDIndex
-        from dctree._engine.kd.tree import build_tree
-
-        return KDIndex(norm, build_tree(points, workers), weight)
-
-    path = choose(norm, points, lambda: kd_index().fraction_visited())
+def index_for(
+    space: Space, points: Coordinates, weight: Floats, is_exact: bool, workers: Workers
+) -> Index:
+    """Return the quickest index of ``points``. Only that of all pairs gains by not being exact."""
+    if (norm := space.norm) is None:
+        return Scan(space, points[:], weight)
+    path = choose(norm, points, lambda: _prunes(points, workers))
     if path == "scan":
-        return Scan(space, points, weight)
-    if path == "products" and norm is Norm.sqeuclidean:
-        from dctree._engine.products.index import ProductIndex
+        return Scan(space, points[:], weight)
+    if path == "pairs" and norm is Norm.sqeuclidean:
+        from dctree._engine.pairs.index import PairIndex
 
-        return ProductIndex(kd_index().tree, weight)
-    return kd_index()
+        return PairIndex(points, weight, is_exact, workers)
+    return _kd_index(norm, points[:], weight, workers)
+
+
+def _kd_index(norm: Norm, points: Floats, weight: Floats, workers: Workers) -> "KDIndex":
+    from dctree._engine.kd.index import KDIndex
+    from dctree._engine.kd.tree import build_tree
+
+    return KDIndex(norm, build_tree(points, workers), weight)

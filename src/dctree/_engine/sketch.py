@@ -14,12 +14,12 @@ UNDERFLOW_MARGIN = 1e-30  # more than underflow can take from a sum over that ma
 
 _EXTENT_EXPONENT = 45  # leaves room for sums of squares above, and for fine detail below
 _MAX_SCALE_EXPONENT = 470  # a larger scale would magnify float64's underflow past the margin
-_CLIP = 2.0**50  # sums of such squares stay finite
+CLIP = 2.0**50  # sums of such squares stay finite
 
 
-def scale_for(extent: float) -> float:
-    """Return the power of two that brings coordinates of this ``extent`` into float32's range."""
-    return 2.0 ** min(_EXTENT_EXPONENT - int(np.frexp(extent)[1]), _MAX_SCALE_EXPONENT)
+def scale_for(extent: float, exponent: int = _EXTENT_EXPONENT) -> float:
+    """Return the power of two that brings this ``extent`` just below 2 ** ``exponent``."""
+    return 2.0 ** min(exponent - int(np.frexp(extent)[1]), _MAX_SCALE_EXPONENT)
 
 
 def sketch(rows: Floats, origin: Floats, scale: float, size: int = 0) -> Singles:
@@ -39,4 +39,4 @@ def _sketch(rows: Floats, origin: Floats, scale: float, sketched: Singles) -> No
     for row in range(len(rows)):
         for column in range(len(origin)):
             moved = (rows[row, column] - origin[column]) * scale
-            sketched[row, column] = min(max(moved, -_CLIP), _CLIP)
+            sketched[row, column] = min(max(moved, -CLIP), CLIP)

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dctree._arrays import Floats, Indices, Ints, Mask, Sizes, inverse
+from dctree._arrays import Floats, Indices, Ints, Mask, inverse
 from dctree._engine.boruvka import Forest
-from dctree._engine.cloud import Cloud, Graph
+from dctree._engine.cloud import Cloud, Density, Graph
 from dctree._engine.index import Candidates, Cheapest, Edges, Nearest, Neighbors, cores_of, settle
 from dctree._engine.links import Links
 from dctree._engine.space import Space
@@ -38,11 +38,9 @@ class LinkSpace(Space):
 class SparseCloud(Cloud):
     """The searches of a ``Cloud``, along edges. Inside it a row goes by its place in the graph."""
 
-    def __init__(
-        self, links: Links, min_points: int, alpha: float, weights: Sizes | None, workers: Workers
-    ) -> None:
+    def __init__(self, links: Links, density: Density, workers: Workers) -> None:
         rows = np.empty((links.size, 1))
-        super().__init__(rows, LinkSpace(links), min_points, alpha, weights, workers)
+        super().__init__(rows, LinkSpace(links), density, workers)
         self._links, self._rank = links, inverse(self.order)
 
     def connect(self, workers: Workers) -> Graph:

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Callable, Hashable
 from functools import cached_property, partial
-from typing import NamedTuple
 
 import numpy as np
 
 from dctree._arrays import Floats, Indices, Mask, Sizes
-from dctree._engine.cloud import Cloud
+from dctree._engine.cloud import Cloud, Density
 from dctree._engine.links import Links
 from dctree._engine.space import Norm, Space
 from dctree._engine.sparse import SparseCloud
@@ -26,20 +25,13 @@ _NORMS = {
 }
 
 
-class Density(NamedTuple):
-    """What makes rows dense."""
-
-    min_points: int
-    alpha: float
-    weights: Sizes | None
-
-
 class Metric:
     """Any metric of SciPy's, or a function of two rows. The subclasses know more."""
 
     has_coordinates = True  # else a row is its distances to the others
     adds_columns = False  # so a column in small units counts for little
     apart = 0.0  # two rows with a single 1 in different columns, if categories can be such rows
+    reads_singles = False  # its space takes float32 rows as it would the same in float64
     is_geographic = False  # its first columns are latitude and longitude
     dust = 0.0  # a distance this small is a rounding error
     unit = ""  # of a distance, where that is not the columns' own
@@ -63,7 +55,7 @@ class Metric:
 
     def cloud(self, points: Floats, kept: Mask, density: Density, workers: Workers) -> Cloud:
         """Return the ``points`` of the ``kept`` rows, ready to be searched."""
-        return Cloud(points, self.space(points), *density, workers)
+        return Cloud(points, self.space(points), density, workers)
 
     def log_volumes(self, p: int) -> LogVolumes | None:
         """Return the volumes of balls in ``p`` columns, where they are known."""
@@ -79,7 +71,7 @@ class Metric:
 
     def drawn(self, points: Floats) -> Floats:
         """Return what of ``points`` counts towards the distance, for a picture."""
-        return points
+        return points.astype(np.float64, copy=False)
 
     def offsets(
         self, space: Space, points: Floats, among: Indices, weights: Sizes | None
@@ -94,7 +86,7 @@ class Metric:
 class Normed(Metric):
     """Euclidean, Manhattan and Chebyshev distances."""
 
-    adds_columns = True
+    adds_columns = reads_singles = True
 
     def __init__(self, given: MetricLike) -> None:
         super().__init__(given)
@@ -112,6 +104,7 @@ class Cosine(Metric):
 
     unusable = "all zeros, which have no direction for the cosine metric"
     dust = 2.0**-96
+    reads_singles = True
 
     def usable(self, points: Floats, finite: Mask, columns: list[Hashable]) -> Mask:
         return np.asarray(finite & points.any(axis=1))
@@ -169,7 +162,7 @@ class Precomputed(Metric):
 
     def cloud(self, points: Floats, kept: Mask, density: Density, workers: Workers) -> Cloud:
         matrix = points if kept.all() else points.compress(kept, axis=1)
-        return Cloud(matrix, spaces.MatrixSpace(matrix), *density, workers)
+        return Cloud(matrix, spaces.MatrixSpace(matrix), density, workers)
 
     def offsets(
         self, space: Space, points: Floats, among: Indices, weights: Sizes | None
@@ -187,7 +180,7 @@ class SparseGraph(Metric):
         self.links = links
 
     def cloud(self, points: Floats, kept: Mask, density: Density, workers: Workers) -> Cloud:
-        return SparseCloud(self.links.among(kept), *density, workers)
+        return SparseCloud(self.links.among(kept), density, workers)
 
     def offsets(
         self, space: Space, points: Floats, among: Indices, weights: Sizes | None

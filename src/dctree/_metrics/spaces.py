@@ -26,7 +26,7 @@ class NormedSpace(Space):
 
     def __init__(self, norm: Norm, rows: Floats) -> None:
         self.norm = norm
-        largest = max(rows.max(), -rows.min())
+        largest = float(max(rows.max(), -rows.min()))
         self.shift = _TOP_EXPONENT - int(np.frexp(largest)[1])
         if largest > 2.0**300 and (
             largest > 2.0**1000 or largest / _WIDEST_SPREAD > np.median(np.abs(rows[rows != 0]))
@@ -37,7 +37,7 @@ class NormedSpace(Space):
             )
 
     def embed(self, rows: Floats) -> Floats:
-        scaled = _shifted(rows, self.shift)
+        scaled = _shifted(rows.astype(np.float64, copy=False), self.shift)
         return np.clip(scaled, -_FARTHEST, _FARTHEST, out=scaled)
 
     def distance(self, reduced: Floats) -> Floats:
@@ -53,7 +53,8 @@ class CosineSpace(Space):
     def embed(self, rows: Floats) -> Floats:
         # Dividing by the largest entry first keeps squares in range, and most often gives
         # multiples of one row the very same coordinates.
-        units: Floats = rows / np.maximum(rows.max(axis=1), -rows.min(axis=1))[:, None]
+        units = rows.astype(np.float64, order="C")
+        units /= np.maximum(rows.max(axis=1), -rows.min(axis=1))[:, None]
         units /= np.linalg.norm(units, axis=1, keepdims=True)
         return units
 

@@ -13,14 +13,14 @@ from dctree._basins.basins import Basins, Neighborhood, find_basins
 from dctree._basins.fringe import nodes_of
 from dctree._basins.points import listed_for
 from dctree._density.components import leaf_totals
-from dctree._engine.cloud import Cloud, Graph
+from dctree._engine.cloud import Cloud, Density, Graph
 from dctree._hierarchy.build import build
 from dctree._hierarchy.centers import Centers
 from dctree._hierarchy.distances import Distances, gaps
 from dctree._hierarchy.floor import copies
 from dctree._hierarchy.hdbscan import automatic_size
 from dctree._hierarchy.nodes import inner_nodes, is_leaf
-from dctree._metrics import Density, globe
+from dctree._metrics import globe
 from dctree._metrics.spaces import on_sphere
 from dctree._model.levels import EpsLevels
 from dctree._model.model import Model
@@ -103,7 +103,8 @@ class DistanceModel(Model):
 
     def options(self) -> list[str]:
         alpha = [f"alpha {self.cloud.alpha:.4g}"] * (self.cloud.alpha != 1)
-        return [self.table.metric.name, f"min_points {self.cloud.min_points}", *alpha]
+        approximate = ["approximate"] * (not self.cloud.is_exact)
+        return [self.table.metric.name, f"min_points {self.cloud.min_points}", *alpha, *approximate]
 
     def ids(self, nodes: Indices) -> Longs:
         start = self.hierarchy.start[nodes].astype(np.int64)
@@ -152,9 +153,9 @@ def _numbered(rank: Ints) -> tuple[Ints, Ints]:
     return point, np.flatnonzero(is_point).astype(np.int32)
 
 
-def cloud_of(table: Table, min_points: int, alpha: float, workers: Workers = SERIAL) -> Cloud:
+def cloud_of(table: Table, density: Density, workers: Workers = SERIAL) -> Cloud:
     """Return the kept rows of ``table``, ready to be searched."""
-    points, weights = table.kept_points, table.kept_weights
+    points, weights, min_points = table.kept_points, table.kept_weights, density.min_points
     if weights is None and min_points > len(points):
         raise ValueError(
             f"min_points is {min_points}, but there are only {len(points)} usable rows. Lower it."
@@ -164,7 +165,7 @@ def cloud_of(table: Table, min_points: int, alpha: float, workers: Workers = SER
             f"min_points is {min_points}, but the usable rows weigh only {weights.sum():.6g}. "
             "It counts weight, so multiply the weights: a row's is how many it stands for."
         )
-    return table.metric.cloud(points, table.kept, Density(min_points, alpha, weights), workers)
+    return table.metric.cloud(points, table.kept, density._replace(weights=weights), workers)
 
 
 def distance_model(

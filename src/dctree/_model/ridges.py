@@ -8,7 +8,7 @@ import numpy as np
 
 from dctree._arrays import Floats, Longs, Mask, inverse
 from dctree._basins.points import NEIGHBORS
-from dctree._engine.cloud import Cloud
+from dctree._engine.cloud import Cloud, Density
 from dctree._model.model import Model
 from dctree._runtime.workers import Workers
 
@@ -27,7 +27,12 @@ def stand_ins(model: Model, workers: Workers) -> tuple[Longs, Longs]:
     if not _CROWDED <= model.mass_of(slots) <= total / 2:
         return none, none
     others = np.flatnonzero(~ridge)
-    cloud = Cloud(points.take(position[others], axis=0), space, 1, 1.0, None, workers)
+    cloud = Cloud(
+        points.take(position[others], axis=0),
+        space,
+        Density(is_exact=model.cloud.is_exact),
+        workers,
+    )
 
     def nearest(some: Longs, k: int) -> tuple[Floats, Longs]:
         """Return the distance from each of some slots to the k-th ordinary row, and its slot."""

@@ -13,7 +13,7 @@ import pandas as pd
 
 from dctree._arrays import Longs, inverse
 from dctree._density.grid import Grid
-from dctree._engine.cloud import Graph
+from dctree._engine.cloud import Density, Graph
 from dctree._engine.index import Edges
 from dctree._engine.links import Links
 from dctree._metrics import MetricLike, SparseGraph, metric_for
@@ -49,6 +49,7 @@ def store_distance_model(model: DistanceModel) -> State:
         "metric": model.table.metric.given,
         "min_points": cloud.min_points,
         "alpha": cloud.alpha,
+        "exact": cloud.is_exact,
         "rows": positions,  # in the order of the next four arrays
         "core": graph.core,
         "floor": graph.reduced_core,
@@ -60,7 +61,8 @@ def store_distance_model(model: DistanceModel) -> State:
 
 def load_distance_model(state: State) -> DistanceModel:
     table = _loaded_table(state, state["metric"])
-    cloud, n = cloud_of(table, state["min_points"], state["alpha"]), len(table.kept)
+    density = Density(state["min_points"], state["alpha"], is_exact=state.get("exact", True))
+    cloud, n = cloud_of(table, density), len(table.kept)
     positions = positions_by_rank(table.kept, cloud.order)
     stored, rank = inverse(state["rows"], n)[positions], inverse(positions, n)
     core, reduced_core, border, anchor = (
@@ -91,7 +93,7 @@ def load_grid_model(state: State) -> GridModel:
         grid = Grid(low, high, masses.shape)
     bandwidths, is_tuned = np.array(state["bandwidths"]), state.get("is_tuned", False)
     estimate = Estimate(state["kernel"], bandwidths, grid, masses, is_tuned)
-    return grid_model(table, cloud_of(table, 1, 1.0), estimate, state["n_levels"])
+    return grid_model(table, cloud_of(table, Density()), estimate, state["n_levels"])
 
 
 def store_selection(selection: Selection, ids: Callable[[Longs], Any]) -> State:

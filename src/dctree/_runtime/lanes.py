@@ -135,12 +135,26 @@ def where(typing: Any, mask: Any, yes: Any, no: Any) -> Any:
 
 @_intrinsic
 def single(typing: Any, lanes: Any) -> Any:
-    """Round float64 lanes to float32."""
+    """Round float64 or integer lanes to float32."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.fptrunc(arguments[0], context.get_value_type(signature.return_type))
+        convert = builder.fptrunc if lanes.element == types.float64 else builder.sitofp
+        return convert(arguments[0], context.get_value_type(signature.return_type))
 
     return _LanesType(types.float32)(lanes), emit
+
+
+@_intrinsic
+def dot(typing: Any, a: Any, b: Any) -> Any:
+    """Take each int32 lane as two int16, and return their dot products. x86 has one step for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        short, wide = (ir.VectorType(ir.IntType(size), 2 * WIDTH) for size in (16, 32))
+        terms = builder.mul(*(builder.sext(builder.bitcast(it, short), wide) for it in arguments))
+        halves = (arguments[0].type([*range(at, 2 * WIDTH, 2)]) for at in (0, 1))
+        return builder.add(*(builder.shuffle_vector(terms, terms, it) for it in halves))
+
+    return a(a, b), emit
 
 
 @_intrinsic
@@ -177,6 +191,31 @@ def lowest(typing: Any, number: Any) -> Any:
     return types.uint64(number), emit
 
 
+def _folded(combine: Callable[[Any, Any, Any], Any]) -> Callable[..., Any]:
+    """Return code that combines half of the lanes with the other half, until one is left."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes, index = arguments[0], ir.IntType(32)
+        while half := lanes.type.count // 2:
+            places = (ir.VectorType(index, half)([*range(at, at + half)]) for at in (0, half))
+            lanes = combine(builder, *(builder.shuffle_vector(lanes, lanes, it) for it in places))
+        return builder.extract_element(lanes, index(0))
+
+    return emit
+
+
+@_intrinsic
+def total(typing: Any, lanes: Any) -> Any:
+    """Add up the floats of all lanes."""
+    return lanes.element(lanes), _folded(ir.IRBuilder.fadd)
+
+
+@_intrinsic
+def largest(typing: Any, lanes: Any) -> Any:
+    """Return the largest float of all lanes. None may be NaN."""
+    return lanes.element(lanes), _folded(_extremum("maxnum"))
+
+
 def _define(function: Any, emit: Callable[[Any, Any, Any], Any], gives_mask: bool = False) -> None:
     """Make ``function`` of two operands work on lanes."""
 
@@ -196,8 +235,10 @@ def _define(function: Any, emit: Callable[[Any, Any, Any], Any], gives_mask: boo
 
 def _arithmetic(name: str) -> Callable[[Any, Any, Any], Any]:
     def emit(builder: Any, a: Any, b: Any) -> Any:
+        if isinstance(a.type.element, ir.IntType):
+            return getattr(builder, name)(a, b)
         rough = isinstance(a.type.element, ir.FloatType)
-        return getattr(builder, name)(a, b, flags=("contract",) if rough else ())
+        return getattr(builder, f"f{name}")(a, b, flags=("contract",) if rough else ())
 
     return emit
 
@@ -214,7 +255,7 @@ def _extremum(name: str) -> Callable[[Any, Any, Any], Any]:
     # A compare and a select would do, but LLVM turns those into masked stores, which are slow.
     def emit(builder: Any, a: Any, b: Any) -> Any:
         kind = ir.FunctionType(a.type, [a.type, a.type])
-        full_name = f"llvm.{name}.v{WIDTH}{a.type.element.intrinsic_name}"
+        full_name = f"llvm.{name}.v{a.type.count}{a.type.element.intrinsic_name}"
         function = cgutils.get_or_insert_function(builder.module, kind, full_name)
         return builder.call(function, [a, b], fastmath=("nnan", "nsz"))
 
@@ -229,9 +270,9 @@ def maximum(a: Lanes, b: Lanes) -> Lanes:
     """Take the larger float in each lane. Neither may be NaN."""
 
 
-_define(operator.add, _arithmetic("fadd"))
-_define(operator.sub, _arithmetic("fsub"))
-_define(operator.mul, _arithmetic("fmul"))
+_define(operator.add, _arithmetic("add"))
+_define(operator.sub, _arithmetic("sub"))
+_define(operator.mul, _arithmetic("mul"))
 _define(operator.and_, ir.IRBuilder.and_)
 _define(operator.or_, ir.IRBuilder.or_)
 _define(operator.lt, _comparison("<"), gives_mask=True)

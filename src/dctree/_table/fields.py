@@ -1,6 +1,6 @@
 """A *field* is a used column: how its cells become numbers, and those numbers cells again."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from dctree._arrays import Floats
+from dctree._arrays import Floats, Values
 from dctree._table import kinds, text
 from dctree._table.kinds import Column
 
@@ -106,9 +106,10 @@ class Vector(Field):
     def width(self) -> int:
         return self.length
 
-    def read(self, column: Column) -> Floats:
-        present, values = column.notna().to_numpy(), np.full((len(column), self.length), np.nan)
-        cells = column.to_numpy(object)[present]
+    def read(self, column: Column) -> Values:
+        cells = column.to_numpy(object)[present := column.notna().to_numpy()]
+        stored = float_type({getattr(cell, "dtype", None) for cell in cells}, True)
+        values: Values = np.full((len(column), self.length), np.nan, stored)
         if _lengths(column.name, cells) - {self.length}:
             raise ValueError(f"Column {self.name!r} must hold vectors of {self.length} numbers.")
         for at, cell in zip(np.flatnonzero(present).tolist(), cells, strict=True):
@@ -145,6 +146,12 @@ def field_for(column: Column) -> Field:
     if column.dtype.kind == "c":
         cure = "Split it into its real and imaginary parts."
     raise ValueError(f"Column {column.name!r} holds {column.dtype}, which has no distance. {cure}")
+
+
+def float_type(stored: Iterable[Any], keeps_singles: bool) -> type:
+    """Return the type in which numbers of the ``stored`` types are held."""
+    are_singles = set(stored) <= {np.dtype(np.float16), np.dtype(np.float32)}
+    return np.float32 if keeps_singles and are_singles else np.float64
 
 
 def is_number(field: Field) -> bool:

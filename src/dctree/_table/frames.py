@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from dctree._arrays import Floats
+from dctree._arrays import Floats, Values
 from dctree._table.columns import listing
-from dctree._table.fields import Field, Vector, is_number
+from dctree._table.fields import Field, Vector, float_type, is_number
 from dctree._table.kinds import holds_numbers
 
 # Containers that do not hold plain rows in memory, by the method that gets the rows.
@@ -100,12 +100,15 @@ def _is_flat(frame: pd.DataFrame, data: Any) -> bool:
     return not types.is_list_like(frame.iat[0, 0]) and not types.is_list_like(next(iter(data)))
 
 
-def as_values(frame: pd.DataFrame, fields: list[Field]) -> Floats:
-    """Return the numbers of ``fields`` as an owned, C-ordered array, with NaN for gaps."""
+def as_values(frame: pd.DataFrame, fields: list[Field], keeps_singles: bool = False) -> Values:
+    """Return the numbers of ``fields`` as an owned, C-ordered array, with NaN for gaps.
+
+    It is of float64, unless it ``keeps_singles`` and there are only those.
+    """
     stored = set(frame.dtypes)
     is_plain = all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in stored)
     if is_plain and all(map(is_number, fields)):
-        return np.array(frame.to_numpy(), np.float64, order="C")
+        return np.array(frame.to_numpy(), float_type(stored, keeps_singles), order="C")
     if frame.shape[1] == len(fields):
         columns = [column for _, column in frame.items()]
     else:  # each vector is spread over columns
@@ -115,7 +118,8 @@ def as_values(frame: pd.DataFrame, fields: list[Field]) -> Floats:
             for field, block in zip(fields, blocks, strict=True)
         ]
     parts = [field.read(column) for field, column in zip(fields, columns, strict=True)]
-    return parts[0] if len(parts) == 1 and parts[0].flags.owndata else np.hstack(parts)
+    values = parts[0] if len(parts) == 1 and parts[0].flags.owndata else np.hstack(parts)
+    return values.astype(float_type([values.dtype], keeps_singles), copy=False)
 
 
 def refuse_rounding(frame: pd.DataFrame, values: Floats) -> None:

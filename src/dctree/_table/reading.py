@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from dctree._engine.paths import NARROW
 from dctree._metrics import Metric, MetricLike, SparseGraph, metric_for
 from dctree._metrics.matrix import checked_matrix, links_of
 from dctree._runtime.workers import SERIAL, Workers
@@ -99,7 +100,8 @@ def _source(frame: pd.DataFrame, options: Options, metric: Metric) -> Source:
         for at, (name, kind) in enumerate(used.dtypes.items())
     ]
     _refuse_kinds(fields, metric)
-    values = as_values(used, fields)
+    is_wide = sum(it.width for it in fields) > NARROW
+    values = as_values(used, fields, is_wide and metric.reads_singles)
     refuse_rounding(used, values)
     if metric.has_coordinates and all(map(is_number, fields)):
         misread.refuse_totals(frame, values)

@@ -37,6 +37,7 @@ class Scaling(NamedTuple):
         """Return the points, with the coordinates of the categories last."""
         if all(step == Step() for step in self.steps):
             return values
+        values = values.astype(np.float64, copy=False)
         center, spread = np.array([step[:2] for step in self.steps]).T
         with np.errstate(invalid="ignore", over="ignore"):
             is_bent = all(step.curve for step in self.steps)
@@ -79,6 +80,7 @@ def fit(
             return Step(curve=partial(_in_whole_units, way.amount, float(column.max())))
         if way.name == "unit":
             return Step(spread=way.amount)
+        column = column.astype(np.float64, copy=False)
         if constant[at]:
             return Step(float(column.min()), np.inf)
         tally = Tally.of(column, weights)
@@ -107,7 +109,7 @@ def spread_on_earth(values: Floats, weights: Sizes | None) -> float:
 
 def constant_columns(values: Floats) -> Mask:
     """Mark the columns that vary by rounding errors at most."""
-    low, high = np.array([(column.min(), column.max()) for column in values.T]).T
+    low, high = np.array([(column.min(), column.max()) for column in values.T], float).T
     size, dust = np.maximum(-low, high), 2.0 ** (_DUST_BITS - 52)
     constant = high / 2 - low / 2 <= dust * size / 2
     # Fractions that a float32 holds were computed in one, and have its errors.
@@ -119,7 +121,7 @@ def constant_columns(values: Floats) -> Mask:
     for at in np.flatnonzero(~constant & (low < 0) & (high >= 0) & (size <= dust * size.max())):
         steps = np.ldexp(np.frexp(values[:, at])[0], _DUST_BITS)
         if (steps == steps.round()).all():
-            constant[at] = size[at] <= dust * np.median(np.abs(values), axis=0).max()
+            constant[at] = size[at] <= dust * np.median(np.abs(values, dtype=float), axis=0).max()
     return np.asarray(constant)
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from dctree._arrays import Floats, Indices, Mask, Sizes
+from dctree._arrays import Floats, Indices, Mask, Sizes, Values
 from dctree._checks import warn
 from dctree._metrics import LogVolumes, Metric
 from dctree._runtime.workers import SERIAL, Workers
@@ -42,7 +42,7 @@ class Source:
 
     index: "pd.Index[Any]"
     fields: list[Field]
-    values: Floats  # the numbers of the fields, side by side
+    values: Values  # the numbers of the fields, side by side
     weights: Sizes | None = None
     subset: Mask | None = None  # the rows that were asked for
     choice: Choice = field(default_factory=Choice)
@@ -91,7 +91,7 @@ class Table:
             raise ValueError(self._no_usable_row(finite))
         rows = _subset(self.values, counted) if scale or not self.is_plain else self.values
         weights = None if source.weights is None else _subset(source.weights, counted)
-        self.scale = self._automatic(rows, weights, metric) if scale == "auto" else scale
+        self.scale = self._automatic(rows, weights, metric, workers) if scale == "auto" else scale
         ways = scales.ways(self.scale, self.fields, metric)
         if metric.is_geographic:
             metric, ways[:2] = metric.on_globe(ways[0].amount, len(ways) > 2), [Way(), Way()]
@@ -154,12 +154,13 @@ class Table:
     def shown(self) -> list[tuple[Field, Floats]]:
         """The fields that people read, with their values: all but vectors and distances."""
         parts = self.source.parts() if self.metric.has_coordinates else ()
-        return [(one, values) for one, values in parts if not isinstance(one, Vector)]
+        shown = ((one, values) for one, values in parts if not isinstance(one, Vector))
+        return [(one, values.astype(np.float64, copy=False)) for one, values in shown]
 
     @cached_property
     def frame(self) -> pd.DataFrame:
         """The shown columns and then the unused ones, on a plain range index."""
-        frame = self._with_others(self.shown)
+        frame = self._with_others(self.shown, _ALL, np.float64)
         for at, stored in enumerate(frame.dtypes):
             is_loose = stored == np.dtype(object) or isinstance(stored, pd.PeriodDtype)
             if is_loose and kinds.kind_of(frame.iloc[:, at]) == "time":  # such as datetime.date
@@ -237,7 +238,9 @@ class Table:
             causes.append(self.metric.unusable)
         warn(f"Left out {len(gaps):,} of {len(usable):,} rows with {', or '.join(causes)}.")
 
-    def _automatic(self, rows: Floats, weights: Sizes | None, metric: Metric) -> Scale:
+    def _automatic(
+        self, rows: Floats, weights: Sizes | None, metric: Metric, workers: Workers
+    ) -> Scale:
         """Standardise where units differ. They do wherever a number stands beside another kind."""
         scalable = [it for it in self.fields if is_number(it) or isinstance(it, Time)]
         if metric.is_geographic and len(self.fields) > 2:
@@ -247,13 +250,13 @@ class Table:
             return None
         if any(isinstance(it, Vector) for it in self.fields):
             return dict.fromkeys((it.name for it in scalable), "standard")
-        return "standard" if not self.is_plain or units_differ(rows, weights) else None
+        return "standard" if not self.is_plain or units_differ(rows, weights, workers) else None
 
     def _with_others(
-        self, parts: list[tuple[Field, Floats]], rows: Indices | slice = _ALL
+        self, parts: list[tuple[Field, Floats]], rows: Indices | slice, stored: type | None = None
     ) -> pd.DataFrame:
         if parts and self.is_plain:
-            used = pd.DataFrame(self.values[rows], copy=False)
+            used = pd.DataFrame(np.asarray(self.values[rows], stored), copy=False)
         else:
             cells = {at: one.cells(values[rows]) for at, (one, values) in enumerate(parts)}
             used = pd.DataFrame(cells, pd.RangeIndex(len(self.index[rows])))

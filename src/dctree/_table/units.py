@@ -10,6 +10,7 @@ import numpy as np
 
 from dctree._arrays import Floats, Sizes
 from dctree._runtime.tally import Tally
+from dctree._runtime.workers import SERIAL, Workers
 from dctree._table.scaling import constant_columns
 
 # A column is drowned where one group of another is this many times as wide as its whole range. For
@@ -23,15 +24,24 @@ _TAIL, _BULK = 0.01, 0.9
 _EXACTLY, _ROUGHLY = 1e-3, 0.25
 _STEEPEST = 10.0  # a spectrum seldom falls by a power of ten in one step, as a change of unit does
 _QUANTILES = 512  # at most, stand for a column: 50 groups in a row still have five or more each
+_TOGETHER = 16  # columns at a time
 
 
-def units_differ(values: Floats, weights: Sizes | None) -> bool:
+def units_differ(values: Floats, weights: Sizes | None, workers: Workers = SERIAL) -> bool:
     """Tell whether one column of ``values``, which are all finite, drowns the others."""
     total = len(values) if weights is None else weights.sum()
     n = max(int(total), len(values))
     tail = min(math.ceil(_TAIL * n), n // 10)
     places = np.arange(tail, n - tail, math.ceil(n / _QUANTILES)) * (total / n)
-    rising = np.array([Tally.of(column, weights).at(places) for column in values.T.copy()])
+
+    def quantiles(first: int) -> Floats:
+        columns = values[:, first : first + _TOGETHER].T.copy()
+        if weights is None:
+            columns.sort()
+            return columns[:, places.astype(int)]
+        return np.array([Tally.of(it, weights).at(places) for it in columns.astype(float)])
+
+    rising = np.vstack(workers.map(quantiles, range(0, values.shape[1], _TOGETHER)), dtype=float)
     varying = np.flatnonzero(~constant_columns(rising.T))
     if len(varying) < 2:
         return False
@@ -45,7 +55,7 @@ def units_differ(values: Floats, weights: Sizes | None) -> bool:
             return False
         medians = rising[varying, rising.shape[1] // 2]
         near_zero = (np.abs(medians) < ranges).all()  # spares most tables a pass over the rows
-        components = near_zero and _are_components(values.T[varying], ranges)
+        components = near_zero and _are_components(values.T[varying].astype(float), ranges)
     return not components
 
 

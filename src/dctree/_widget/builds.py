@@ -195,7 +195,7 @@ def as_data(changes: Changes) -> Changes:
 
 def from_data(data: Changes, model: Model) -> Changes:
     """Return the changes that ``as_data`` wrote, for a tree of the frame of ``model``."""
-    if unknown := data.keys() - {"min_points", "columns", "scale", "metric", "alpha"}:
+    if unknown := data.keys() - {"min_points", "columns", "scale", "metric", "alpha", "exact"}:
         raise ValueError(f"A rebuild has no option {min(unknown)!r}.")
     changes, names = dict(data), {str(it): it for it in model.table.original(slice(0)).columns}
     if "columns" in data:
@@ -219,6 +219,7 @@ def _differences(source: Model, model: Model) -> Changes:
             "scale": it.table.given_scale,
             "metric": it.table.metric.name,
             "alpha": it.cloud.alpha,
+            "exact": it.cloud.is_exact,
         }
         for it in (need_distances(source, "A rebuild"), need_distances(model, "A rebuild"))
     )

@@ -26,7 +26,8 @@ def fingerprint(model: Model) -> str:
     digest = hashlib.sha256(repr([list(map(str, table.columns)), table.metric.name]).encode())
     arrays = [hierarchy.parent, hierarchy.height, hierarchy.mass]
     if table.metric.has_coordinates:  # the tree all but settles the rows, so a sample will do
-        arrays.append(table.values[model.rows.position[:: table.values.size // _HASHED_CELLS + 1]])
+        sample = model.rows.position[:: table.values.size // _HASHED_CELLS + 1]
+        arrays.append(table.values[sample].astype(np.float64))
     for array in arrays:
         digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()[:32]

@@ -17,7 +17,7 @@ from dctree._engine.kd.walk import (
 )
 from dctree._runtime import lanes
 from dctree._runtime.jit import helper, kernel, unsigned
-from dctree._runtime.lanes import WIDTH, bits, load, maximum, minimum, splat, store, where
+from dctree._runtime.lanes import WIDTH, bits, largest, load, maximum, minimum, splat, store, where
 
 # These are derived in docs/exactness.md, under "Lower bounds for Boruvka's algorithm".
 _LARGEST_SKETCHED = 1e38  # a sketched distance that overflowed is at least this
@@ -97,7 +97,7 @@ def cheapest_kernel(
             # inequality, that radius less the distance to it bounds this packet's costs too.
             limit = best.cost[first] ** (1 / power)
             if walked >= 0 and components[walked] == components[first]:
-                apart = _farthest(kd, packet, which[walked], costs) ** (1 / power)
+                apart = _farthest(kd, packet, which[walked]) ** (1 / power)
                 radius = best.cost[walked] ** (1 / power) * (1 - _TRIANGLE_MARGIN) - apart
                 if radius > limit:
                     for query in range(first, last + 1):
@@ -105,7 +105,7 @@ def cheapest_kernel(
                     continue
             # A radius of just the limit would leave nothing to subtract from. So a compact packet
             # searches two of its widths farther, which lets the packets beside it skip their walk.
-            width = _farthest(kd, packet, which[first], costs) ** (1 / power)
+            width = _farthest(kd, packet, which[first]) ** (1 / power)
             if 4 * width < limit:
                 held = bound = maximum(held, (limit + 2 * width) ** power)
         walked = last
@@ -133,10 +133,7 @@ def cheapest_kernel(
 
 
 @helper
-def _farthest(kd: SketchedTree, packet: Packet, point: int, spare: Floats) -> float:
+def _farthest(kd: SketchedTree, packet: Packet, point: int) -> float:
     """Return the largest reduced distance from a query to ``point``."""
-    store(spare, 0, 0, distance(kd, packet, point))
-    most = 0.0
-    for lane in range(WIDTH):
-        most = max(most, spare[0, lane])
+    most: float = largest(distance(kd, packet, point))
     return most

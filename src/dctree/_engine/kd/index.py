@@ -35,13 +35,14 @@ class KDIndex:
         self._kd, self._weight = sketch_tree(tree, norm), weight.take(tree.order)
         self._chunk = WIDTH * max(2, 1024 // self.points.shape[1] ** 2)
 
-    def fraction_visited(self) -> float:
-        """Return the fraction of the points that a neighbour search visits, from a sample."""
+    def probe(self) -> tuple[float, float]:
+        """Return how many points a neighbour search visits, and a short core distance."""
         n = len(self.points)
         starts = np.linspace(0, n - WIDTH, 2 * _PROBES + 1)[1::2].astype(np.int32)
         which = np.add.outer(starts, np.arange(WIDTH)).astype(np.int32).ravel()
         near = Neighbors.empty(len(which), 5 + _SPARE)
-        return nearest(self._kd, self._weight, 5, 0, self.points, which, near) / _PROBES / n
+        visited = nearest(self._kd, self._weight, 5, 0, self.points, which, near) / _PROBES
+        return visited, float(np.quantile(near.core, 0.25))
 
     def arrange(self, queries: Floats, workers: Workers) -> Indices:
         return build_tree(queries, workers).order

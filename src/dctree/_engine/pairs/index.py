@@ -1,0 +1,104 @@
+"""The index for points with so many dimensions that no tree prunes: all pairs, tile by tile."""
+
+import numpy as np
+
+from dctree._arrays import Floats, Indices, Longs
+from dctree._engine.embedded import Coordinates, some
+from dctree._engine.index import Candidates, Cheapest, Edges, Neighbors, cores_of, keyed
+from dctree._engine.pairs.cells import ROUNDS, Centers
+from dctree._engine.pairs.frame import Frame
+from dctree._engine.pairs.lists import Lists
+from dctree._engine.pairs.search import Placed, Search
+from dctree._engine.pairs.spanning import Spanning
+from dctree._engine.pairs.sweep import Sweep
+from dctree._runtime.workers import Workers
+
+_SPARE = 3  # neighbours listed beyond min_points, which settle most edges without a search
+_MOST_LISTED = 128
+_FEW_LISTED = 8
+_KEPT = 13  # the points' own lists are this long at least, so that ``nearest`` needs no second pass
+_LIST_ENTRIES = 2**22  # held at a time where min_points is beyond _MOST_LISTED
+_PROBES = 16  # the centres whose cells a query meets in an approximate search
+_JOINING_ROUNDS = 3  # in which the parts that the lists leave find each other
+
+
+class PairIndex:
+    """An ``Index`` for the Euclidean norm, in linear memory and at most quadratic time.
+
+    Unless it ``is_exact``, a query meets only the points of the centres that are nearest to it.
+    """
+
+    def __init__(
+        self, points: Coordinates, weight: Floats, is_exact: bool, workers: Workers
+    ) -> None:
+        self.points, self._weight, self._is_exact = points, weight, is_exact
+        self.rank = np.arange(len(points), dtype=np.int32)
+        self._frame, self._probes = Frame.fitted(points), 1 if is_exact else _PROBES
+        sketch = self._frame.sketch(points, workers)
+        self._sweep = Sweep(centers := Centers.fitted(sketch.rows, workers), self._frame.scale)
+        self._own = Placed(points, sketch, centers.homes(sketch.rows, self._probes, workers))
+        self._kept: Lists | None = None
+
+    def arrange(self, queries: Floats, workers: Workers) -> Indices:
+        return np.arange(len(queries))
+
+    def neighbors(
+        self, queries: Coordinates, rows: float, count: int, workers: Workers
+    ) -> Neighbors:
+        k = min(count + _SPARE, len(self.points))
+        if queries is self.points and k <= _MOST_LISTED:
+            cost, point, _ = self._own_lists(k, workers)
+            return Neighbors(cores_of(cost, self._weight[point], rows), cost.copy(), point)
+        near = Neighbors.empty(len(queries), listed := k if k <= _MOST_LISTED else _FEW_LISTED)
+        for start in range(0, len(queries), size := max(_LIST_ENTRIES // k, 1)):
+            chunk = slice(start, start + size)
+            cost, point, _ = self._lists(some(queries, chunk), k, None, workers)
+            near.core[chunk] = cores_of(cost, self._weight[point], rows)
+            near.distance[chunk], near.point[chunk] = cost[:, :listed], point[:, :listed]
+        return near
+
+    def nearest(self, queries: Coordinates, k: int, workers: Workers) -> Longs:
+        if queries is self.points:
+            distance, point, _ = self._own_lists(k, workers)
+        else:
+            _, distance, point = self.neighbors(queries, k, k, workers)
+        return np.sort(keyed(distance[:, :k], point[:, :k]), axis=1)
+
+    def cheapest(self, queries: Coordinates, core: Floats, workers: Workers) -> Cheapest:
+        cost, point, _ = self._lists(queries, 1, core, workers)
+        return Cheapest(cost[:, 0], point[:, 0])
+
+    def spanning_tree(self, core: Floats, candidates: Candidates, workers: Workers) -> Edges:
+        if len(core) == 1:
+            return Edges.blank(0)
+        tree = Spanning(self._sweep, self._own, core, candidates)
+        for turn in range(_JOINING_ROUNDS):
+            tree.improve(range(turn, turn + 1), False, workers)
+        if self._is_exact:
+            tree.improve(range(ROUNDS), True, workers)
+        return tree.edges
+
+    def _own_lists(self, k: int, workers: Workers) -> Lists:
+        """Return every point's nearest, ``k`` or more of them."""
+        if k <= _KEPT and self._kept is not None:
+            return self._kept
+        own = self._lists(self.points, max(k, min(_KEPT, len(self.points))), None, workers)
+        if k <= _KEPT or self._is_exact:  # longer approximate lists may begin differently
+            cost = np.ascontiguousarray(own.cost[:, :_KEPT])
+            self._kept = Lists(cost, np.ascontiguousarray(own.point[:, :_KEPT]), cost[:, -1])
+        return own
+
+    def _lists(self, queries: Coordinates, k: int, core: Floats | None, workers: Workers) -> Lists:
+        """Find the ``k`` cheapest points. A query that probes too few searches them all."""
+        is_own = queries is self.points and core is None
+        placed = self._own if is_own else self._placed(queries, self._probes, workers)
+        core = np.zeros(len(self.points)) if core is None else core
+        lists = Search(self._sweep, self._own, core, placed, self._is_exact, workers).lists(k)
+        if not self._is_exact and len(short := np.flatnonzero(lists.limit == np.inf)):
+            placed = self._placed(some(queries, short), 1, workers)
+            lists.put(short, Search(self._sweep, self._own, core, placed, True, workers).lists(k))
+        return lists
+
+    def _placed(self, queries: Coordinates, probes: int, workers: Workers) -> Placed:
+        sketch = self._frame.sketch(queries, workers)
+        return Placed(queries, sketch, self._sweep.centers.homes(sketch.rows, probes, workers))

@@ -10,7 +10,7 @@ import pytest
 from scipy.spatial import distance as scipy_distance
 
 from dctree import DCTree
-from dctree._engine import paths, space
+from dctree._engine import lists, paths, space
 from dctree._engine.kd import walk
 from dctree._engine.kd.tree import build_tree
 from dctree._engine.pairs.formula import sum_squares
@@ -103,13 +103,18 @@ def test_llvm_fuses_no_float64_arithmetic_for_arm(triple, deciding_code):
     assert instructions(re.sub(r"= (fmul|fadd)", r"= \1 contract", deciding_code)) - {"fmul"}
 
 
-@pytest.fixture(scope="module", params=["kd", "pairs"])
+def listed_distance(rows):
+    return lists.between(0, rows, 0, 1)
+
+
+@pytest.fixture(scope="module", params=["kd", "lists", "pairs"])
 def deciding_code(request, tmp_path_factory):
     """Return the LLVM code of a compiled form of the formula."""
     rows = gaussian(20, 3)
     kd = walk.sketch_tree(build_tree(rows, SERIAL), Norm.sqeuclidean)
     function, *arguments = {
         "kd": (walked_distance, kd, walk.new_packet(kd)),
+        "lists": (listed_distance, rows),
         "pairs": (sum_squares.function, rows, np.arange(4), rows, np.arange(4), np.empty(4)),
     }[request.param]
     with pytest.MonkeyPatch.context() as patch:  # cached code cannot be inspected

@@ -2,19 +2,19 @@
 
 Each round joins components by their cheapest edges. A point keeps its best known edge while that
 edge leaves its component, and a bound below which no unknown edge can lie. Only points whose bound
-is below their component's best edge search, and the largest component never does.
+is below their component's best edge search, and the largest component need not.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from dctree._arrays import Floats, Ints, Longs, Mask
-from dctree._engine.index import Candidates, Cheapest, Edges
-from dctree._engine.lists import INFINITY
-from dctree._runtime.jit import WIDTH, kernel, signed, unsigned, unsigned32
+from dctree._arrays import Floats, Ints, Mask
+from dctree._engine.index import GIVEN_UP, Candidates, Cheapest, Edges
+from dctree._engine.lists import cost_of
+from dctree._runtime.jit import WIDTH, kernel, unsigned, unsigned32
 from dctree._runtime.sorting import argsort, sort_keys
 from dctree._runtime.union_find import find
 from dctree._runtime.workers import SERIAL, Workers
@@ -24,6 +24,7 @@ from dctree._runtime.workers import SERIAL, Workers
 Search = Callable[[Ints, Floats], Cheapest]
 
 _PILOT_STRIDE = 16  # one packet in this many searches first, to tighten the limits of the others
+_FEW_PILOTS = 16
 
 
 class Points(NamedTuple):
@@ -44,17 +45,16 @@ class Components(NamedTuple):
 
 
 class Forest:
-    """A minimum spanning tree in the making."""
+    """A minimum spanning tree in the making. It works in the arrays of its candidates."""
 
     def __init__(self, core: Floats, candidates: Candidates, workers: Workers) -> None:
-        n = len(core)
-        self._core, self._candidates, self._workers = core, candidates, workers
-        self.edges = Edges.blank(n - 1)
+        n, (cost, target), bound = len(core), candidates.best, candidates.radius
+        self._core, self._candidates, self._workers = core, candidates, workers.for_passes(n)
+        self.edges = Edges(np.empty(n - 1, np.int32), np.empty(n - 1, np.int32), np.empty(n - 1))
+        self._workers.each(lambda it: np.maximum(core, it, out=it), [cost, bound])
         own = np.arange(n, dtype=np.int32)
-        cost, bound = np.maximum(core, candidates.best.cost), np.maximum(core, candidates.radius)
-        target = candidates.best.point.copy()
         self.points = Points(own, target, cost, bound)
-        self.components = Components(Edges(own.copy(), target, cost), bound, np.ones(n, np.int32))
+        self.components = Components(Edges(own, target, cost), bound, np.ones(n, np.int32))
 
     def __len__(self) -> int:
         return len(self.components.size)
@@ -63,39 +63,60 @@ class Forest:
         """Run a round that needs no search, if that would be worth its while."""
         settled = self.components.best.weight <= self.components.bound
         if worthwhile := 2 * np.count_nonzero(settled) >= len(self):
-            self._join(self.components.best, settled)
+            self._join(settled)
         return bool(worthwhile)
 
-    def unresolved(self) -> Ints:
-        """Return the points that must search before the next round."""
-        limit = self.components.best.weight.copy()
-        limit[self.components.size.argmax()] = 0.0
-        found = np.empty(len(self._core), np.int32)
-        return found[: _unresolved(self.points, limit, found)]
+    def all_but_largest(self) -> Mask:
+        return np.asarray(np.arange(len(self)) != self.components.size.argmax())
 
-    def join_all(self, unresolved: Ints, search: Search) -> None:
-        """Run a round in which every component but the largest finds its cheapest edge."""
+    def unresolved(self, chosen: Mask) -> Ints:
+        """Return the points that must search before the ``chosen`` components can join."""
+        limit = np.where(chosen, self.components.best.weight, 0.0)
+        found = np.empty(len(self._core), np.int32)
+        return found[: _unresolved(self.points, limit, found)].copy()
+
+    def join(self, chosen: Mask, unresolved: Ints, search: Search) -> None:
+        """Run a round in which the ``chosen`` components search. One that gives up is unmarked."""
         best = self.components.best
-        pilots = np.resize(np.arange(WIDTH * _PILOT_STRIDE) < WIDTH, len(unresolved))
-        for batch in filter(len, [unresolved[pilots], unresolved[~pilots]]):
+        for batch in _pilots_first(unresolved):
             found = search(batch, best.weight.take(self.points.component.take(batch)))
             _record(self.points, best, self._core, batch, found)
-        self._join(best, np.arange(len(self)) != self.components.size.argmax())
+            chosen[self.points.component[batch[found.point == GIVEN_UP]]] = False
+        self._join(chosen)
 
-    def _join(self, outgoing: Edges, chosen: Mask) -> None:
-        points, components, n = self.points, self.components, len(self._core)
+    def _join(self, chosen: Mask) -> None:
+        points, before, n = self.points, self.components, len(self._core)
         link = np.full(len(self), -1, np.int32)
-        size = _link(outgoing, chosen, points.component, link, self.edges, n - len(self))
-        bound, sizes = np.full(size, np.inf), np.zeros(size, np.int32)
-        self.components = Components(Edges.blank(size), bound, sizes)
+        size = _link(before.best, chosen, points.component, link, self.edges, n - len(self))
+        after = Components(Edges.blank(size), np.full(size, np.inf), np.zeros(size, np.int32))
+        self.components = after
         if size == 1:
             return
-        np.minimum.at(bound, link, components.bound)
-        np.add.at(sizes, link, components.size)
-        points.component[:] = self._workers.take(link, points.component)
-        renew = partial(_renew, points, points.cost.view(np.int64), self._core, self._candidates)
-        self._workers.spread(lambda chunk: renew(chunk.start, chunk.stop), n, 2**14, 2**17)
-        _gather(points, self.components.best)
+
+        def renumber(at: slice) -> None:
+            points.component[at] = link.take(points.component[at], mode="clip")
+
+        def renew(at: slice) -> None:
+            _renew(points, self._core, self._candidates, at.start, at.stop)
+
+        def add_up() -> None:
+            np.minimum.at(after.bound, link, before.bound)
+            np.add.at(after.size, link, before.size)
+
+        self._workers.spread(renumber, n, 2**16, 2**16)
+        self._workers.spread(renew, n, 2**14, 2**17)
+        self._workers.both(add_up, partial(_gather, points, after.best))
+
+
+def _pilots_first(points: Ints) -> Iterator[Ints]:
+    """Yield ever more of the packets of ``points``. Each batch tightens the limits of the next."""
+    whole = len(points) // (group := WIDTH * _PILOT_STRIDE) * group
+    if whole < _FEW_PILOTS * group:
+        yield from filter(len, [points])
+    else:
+        groups = points[:whole].reshape(-1, group)
+        yield from _pilots_first(groups[:, :WIDTH].ravel())
+        yield np.append(groups[:, WIDTH:], points[whole:])
 
 
 def kruskal(edges: Edges, n: int) -> Edges:
@@ -159,26 +180,22 @@ def _link(
 
 
 @kernel
-def _renew(
-    points: Points, bits: Longs, core: Floats, candidates: Candidates, first: int, last: int
-) -> None:
+def _renew(points: Points, core: Floats, listed: Candidates, first: int, last: int) -> None:
     """Replace each edge that no longer leaves its component with the best listed one that does.
 
-    ``bits`` is ``points.cost`` as integers. Only the points from ``first`` to ``last`` change.
+    Only the points from ``first`` to ``last`` change.
     """
     for point in range(unsigned(first), unsigned(last)):
         component, target = points.component[point], points.target[point]
         if target < 0 or points.component[unsigned32(target)] != component:
             continue
-        best, target = INFINITY, np.int32(-1)
-        for place in range(candidates.point.shape[1]):
-            other = candidates.point[point, place]
-            inside = points.component[unsigned32(other)] == component
-            cost = candidates.cost[point, place] | -signed(inside) & INFINITY
-            target = other if cost < best else target
-            best = min(best, cost)
-        points.target[point], bits[point] = target, best
-        points.cost[point] = max(points.cost[point], core[point])
+        best, target = np.inf, np.int32(-1)
+        for place in range(listed.point.shape[1]):
+            other = listed.point[point, place]
+            if points.component[unsigned32(other)] != component:
+                cost = cost_of(listed, core, point, place)
+                target, best = other if cost < best else target, min(best, cost)
+        points.target[point], points.cost[point] = target, max(best, core[point])
 
 
 @kernel

@@ -7,8 +7,18 @@ import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints, Longs, Mask, Sizes, Values, inverse
 from dctree._engine import lists, paths
+from dctree._engine.costs import Costs, costs_of, heights
 from dctree._engine.embedded import Coordinates, Embedded, some
-from dctree._engine.index import RANK_BITS, Edges, Index, Nearest, Neighbors, settle
+from dctree._engine.index import (
+    RANK_BITS,
+    Candidates,
+    Edges,
+    Index,
+    Lengths,
+    Nearest,
+    Neighbors,
+    settle,
+)
 from dctree._engine.order import distinct
 from dctree._engine.scan import Scan
 from dctree._engine.sets import FOLDS, to_sets
@@ -56,22 +66,28 @@ class Cloud:
     ) -> None:
         self.space, (self.min_points, self.alpha, weights, self.is_exact) = space, density
         workers.limit_threads(rows.size)
-        if space.norm is not None and rows.shape[1] > paths.NARROW:
-            every = Embedded(space, rows, np.arange(len(rows), dtype=np.int32))
-            self.order, self._first, self._copies = distinct(every, workers)
-            self._points: Coordinates = some(every, self.order.take(self._first))
-        else:
-            self.order, self._first, self._copies = distinct(rows := space.embed(rows), workers)
-            self._points = workers.take(rows, self.order.take(self._first))
+        is_wide = space.norm is not None and rows.shape[1] > paths.NARROW
+        every = Embedded(space, rows, np.arange(len(rows))) if is_wide else space.embed(rows)
+        self.order, self._first = distinct(every, workers)
         self._is_distinct = len(self._first) == len(self.order)
+        which = self.order if self._is_distinct else self.order.take(self._first)
+        self._points = some(every, which) if is_wide else workers.take(every[:], which)
+        # An index has a copy of its own, and then these will do for the few that are asked for.
+        self._lean = self._points if space.norm is None else Embedded(space, rows, which)
         self.weights = None if weights is None else workers.take(weights, self.order)  # by rank
         self._is_light = weights is not None and bool(weights.min() < 1)
         self._index: Index | None = None
         self._scanned_edges: Edges | None = None
 
     @property
+    def _copies(self) -> Longs:
+        return np.diff(self._first, append=len(self.order))
+
+    @property
     def _weight(self) -> Floats:
         """The weight of each point."""
+        if self.weights is None and self._is_distinct:
+            return np.broadcast_to(1.0, len(self._first))
         if self.weights is None:
             return self._copies.astype(np.float64)
         sums = self.weights if self._is_distinct else np.add.reduceat(self.weights, self._first)
@@ -97,36 +113,33 @@ class Cloud:
     def _connect(self, index: Index, workers: Workers) -> Graph:
         workers.stage = "neighbours"
         near = self._neighbors(index, index.points, self.min_points, workers)
-        core = self.space.distance(near.core)
-        reduced_core = near.core if self.alpha == 1 else self._reduced(core)
-        candidates = lists.to_candidates(near, reduced_core, index.rank, True, workers)
-        border = lists.confirm(candidates, index, index.points, reduced_core, reduced_core, workers)
-        first = workers.take(self._first, index.rank)
-
-        def by_rank() -> tuple[Floats, Floats, Floats, Ints]:
-            point = inverse(index.rank)
-            point = point if self._is_distinct else np.repeat(point, self._copies)
-            # Only a cost below the point's own core distance is searched for. The rest would
-            # depend on the length of the path's neighbour lists.
-            reach = np.minimum(self._heights(border.cost, reduced_core, core), core)
-            anchor = np.where(border.cost < reduced_core, first.take(border.point), first)
-            return core.take(point), reduced_core.take(point), reach.take(point), anchor.take(point)
-
+        costs = costs_of(self.space, self.alpha, near.core)
+        lengths = Lengths(near.distance)
+        if near.distance.shape != near.point.shape:
+            lengths = Lengths(near.distance[:0], int(self.space.norm or 0), index.points)
+        candidates = lists.to_candidates(near, lengths, costs.core, index.rank, True, workers)
+        first = index.rank if self._is_distinct else workers.take(self._first, index.rank)
+        border, anchor = _borders(index, costs, candidates, first, workers)
         workers.stage = "spanning tree"
-        ranked = workers.start(by_rank)  # while the spanning tree's serial steps leave a core idle
-        a, b, weight = index.spanning_tree(reduced_core, candidates, workers)
-        del near, candidates
-        ends, weight = workers.both(
-            lambda: (first.take(a), first.take(b)),
-            lambda: self._heights(weight, reduced_core, core),
-        )
-        graph = Graph(*ranked(), Edges(*ends, weight))
+        edges = index.spanning_tree(costs.core, candidates, workers)
+        del near, lengths, candidates
+        core, reduced_core = np.empty(len(first)), np.empty(len(first))
+
+        def by_rank(at: slice) -> None:
+            place = index.rank[at].astype(np.intp)
+            core[place], reduced_core[place] = costs.real_core(at), costs.core[at]
+            edges.a[at], edges.b[at] = first.take(edges.a[at]), first.take(edges.b[at])
+            edges.weight[at] = costs.heights(edges.weight[at])
+
+        workers.spread(by_rank, len(first), 2**14, 2**15)
         if self._is_distinct:
-            return graph
+            return Graph(core, reduced_core, border, anchor, edges)
+        copies = self._copies
+        core, reduced_core, border = (it.repeat(copies) for it in (core, reduced_core, border))
         # Each copy of a row hangs on the one before.
         copy = np.delete(np.arange(len(self.order), dtype=np.int32), self._first)
-        edges = Edges.chained([graph.edges, Edges(copy - 1, copy, graph.core.take(copy))])
-        return graph._replace(edges=edges)
+        edges = Edges.chained([edges, Edges(copy - 1, copy, core.take(copy))])
+        return Graph(core, reduced_core, border, anchor.repeat(copies), edges)
 
     def _neighbors(
         self, index: Index, queries: Coordinates, rows: int, workers: Workers
@@ -164,7 +177,9 @@ class Cloud:
         # Squares that underflow can put several points at distance zero. The lowest rank wins.
         if len(tied := np.flatnonzero(near.distance[:, 1:2] == 0)):
             twin[tied] = index.cheapest(queries[tied], np.zeros(len(first)), workers).point
-        candidates = lists.to_candidates(near, reduced_core, index.rank, False, workers)
+        candidates = lists.to_candidates(
+            near, Lengths(near.distance), reduced_core, index.rank, False, workers
+        )
         limit = np.where(copied, 0, np.inf)
         best = lists.confirm(candidates, index, queries, reduced_core, limit, workers)
         copies = np.flatnonzero(copied)
@@ -172,13 +187,13 @@ class Cloud:
         return Attachment(
             np.where(copied, first[twin], -1),
             self.space.distance(near.core) * (self.min_points > 1),
-            self._heights(best.cost, reduced_core, graph.core[first]),
+            heights(self.space, self.alpha, reduced_core, graph.core[first])(best.cost),
             first[best.point],
         )
 
     def first_copies(self) -> Ints:
         """Return for each rank the lowest rank of a row that is equal to it."""
-        return np.repeat(self._first, self._copies)
+        return self._first if self._is_distinct else np.repeat(self._first, self._copies)
 
     def coordinates(self, ranks: Ints) -> Coordinates | None:
         """Return where some rising first copies lie, if the space has directions."""
@@ -261,24 +276,23 @@ class Cloud:
             self._index = paths.index_for(
                 self.space, self._points, self._weight, self.is_exact, workers
             )
+            self._points = self._lean
         return self._index
 
-    def _reduced(self, core: Floats) -> Floats:
-        """Return the largest reduced distance that alpha brings within each core distance."""
-        # Floats that are not negative sort as their bits do, so set the bits from the top down.
-        values, places = np.unique(core, return_inverse=True)
-        bits = np.zeros(len(values), np.int64)
-        for bit in range(62, -1, -1):
-            trial = bits | 1 << bit
-            with np.errstate(all="ignore"):
-                within = self.space.distance(trial.view(np.float64)) / self.alpha <= values
-            bits = np.where(within, trial, bits)
-        return bits.view(np.float64)[places]
 
-    def _heights(self, costs: Floats, reduced_core: Floats, core: Floats) -> Floats:
-        """Turn costs, max(reduced core, reduced distance), into max(core, distance / alpha)."""
-        if self.alpha == 1:
-            return self.space.distance(costs)
-        passed = np.searchsorted(np.sort(reduced_core), costs, side="right")
-        cores = np.sort(np.append(core, 0))[passed]
-        return np.asarray(np.maximum(self.space.distance(costs) / self.alpha, cores))
+def _borders(
+    index: Index, costs: Costs, candidates: Candidates, first: Ints, workers: Workers
+) -> tuple[Floats, Ints]:
+    """Return ``Graph.border`` and ``Graph.anchor`` for each point, in canonical order."""
+    best = lists.confirm(candidates, index, index.points, costs.core, costs.core, workers)
+    border, anchor = np.empty(len(first)), np.empty(len(first), np.int32)
+
+    def note(at: slice) -> None:
+        # Only a cost below the point's own core distance is searched for. The rest would
+        # depend on the length of the path's neighbour lists.
+        place, is_sooner = index.rank[at].astype(np.intp), best.cost[at] < costs.core[at]
+        border[place] = np.minimum(costs.heights(best.cost[at]), costs.real_core(at))
+        anchor[place] = np.where(is_sooner, first.take(best.point[at]), first[at])
+
+    workers.spread(note, len(first), 2**14, 2**15)
+    return border, anchor

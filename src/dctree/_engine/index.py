@@ -14,13 +14,15 @@ from dctree._arrays import Floats, Indices, Ints, Longs, Mask
 from dctree._runtime.workers import Workers
 
 RANK_BITS = 2**31 - 1  # of a key
+KEPT = 13  # an index may keep lists this long of its own points, to spare ``nearest`` a search
+GIVEN_UP = -2  # in place of a point, from a search that took too long
 
 
 class Neighbors(NamedTuple):
-    """The surroundings of each query. No unlisted point is nearer than the last listed one."""
+    """The surroundings of each query. No unlisted point is nearer than its last distance."""
 
     core: Floats  # (queries,) the distance within which the wanted weight lies
-    distance: Floats  # (queries, listed) rising
+    distance: Floats  # (queries, listed) rising; for a k-d tree's own points just the last column
     point: Ints  # (queries, listed)
 
     @staticmethod
@@ -48,11 +50,19 @@ class Cheapest(NamedTuple):
     point: Ints
 
 
-class Candidates(NamedTuple):
-    """Candidate edges: neighbour lists with costs in place of distances."""
+class Lengths(NamedTuple):
+    """The distances in some lists: stored, or else to be measured again, which takes no memory."""
 
-    cost: Longs  # (queries, listed) the bits of each float
+    stored: Floats
+    norm: int = 0
+    points: Floats = np.empty((0, 0))  # which are then the queries too
+
+
+class Candidates(NamedTuple):
+    """Candidate edges: neighbour lists, with the cheapest point of each."""
+
     point: Ints  # (queries, listed)
+    lengths: Lengths
     radius: Floats  # no unlisted point is nearer
     best: Cheapest  # among those listed
 
@@ -112,4 +122,7 @@ class Index(Protocol):
         """Find the cheapest point. An infinite ``core`` rules a point out."""
 
     def spanning_tree(self, core: Floats, candidates: Candidates, workers: Workers) -> Edges:
-        """Find a minimum spanning tree under max(core[i], core[j], d(i, j))."""
+        """Find a minimum spanning tree under max(core[i], core[j], d(i, j)).
+
+        It may overwrite ``candidates``.
+        """

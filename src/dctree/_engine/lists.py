@@ -1,68 +1,70 @@
 """What the neighbour lists tell without a search."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from dctree._arrays import Floats, Ints, Longs
+from dctree._arrays import Floats, Ints
 from dctree._engine.embedded import Coordinates, some
-from dctree._engine.index import Candidates, Cheapest, Index, Neighbors
-from dctree._runtime.jit import kernel, signed, unsigned32
+from dctree._engine.index import Candidates, Cheapest, Index, Lengths, Neighbors
+from dctree._engine.space import Norm
+from dctree._runtime.jit import helper, kernel, unsigned, unsigned32
 from dctree._runtime.workers import Workers
 
-# Floats that are not negative compare as their bits do, and integers compare with no branch.
-INFINITY = int(np.float64(np.inf).view(np.int64))
+_SQUARES, _LARGEST = int(Norm.sqeuclidean), int(Norm.chebyshev)
 
 
 def to_candidates(
-    near: Neighbors, core: Floats, rank: Ints, own: bool, workers: Workers
+    near: Neighbors, lengths: Lengths, core: Floats, rank: Ints, own: bool, workers: Workers
 ) -> Candidates:
-    """Turn the distances of ``near`` into costs, in place, and find each query's cheapest.
+    """Find the cheapest point in each list of ``near``.
 
     With ``own``, the queries are the points themselves, and none may choose itself.
     """
-    n, listed = near.point.shape
+    (n, listed), radius = near.point.shape, np.ascontiguousarray(near.distance[:, -1])
     if listed == 1:  # a scan lists no more, and compiles nothing
-        point, radius = near.point[:, 0], near.distance[:, 0].copy()
-        near.distance[:, 0] = np.inf if own else np.maximum(radius, core[point])
-        best = Cheapest(near.distance[:, 0], point)
-        return Candidates(near.distance.view(np.int64), near.point, radius, best)
-    best = Cheapest(np.empty(n), np.empty(n, np.int32))
-    candidates = Candidates(near.distance.view(np.int64), near.point, np.empty(n), best)
-    bits = _Bits(core.view(np.int64), candidates.radius.view(np.int64), best.cost.view(np.int64))
-    workers.spread(
-        lambda at: _to_costs(candidates, bits, rank, own, at.start, at.stop), n, 2**13, 2**16
-    )
-    return candidates
-
-
-class _Bits(NamedTuple):
-    core: Longs
-    radius: Longs
-    best: Longs
+        point = near.point[:, 0].copy()
+        cost = np.full(n, np.inf) if own else np.maximum(radius, core[point])
+        return Candidates(near.point, lengths, radius, Cheapest(cost, point))
+    found = Candidates(near.point, lengths, radius, Cheapest(np.empty(n), np.empty(n, np.int32)))
+    workers.spread(lambda at: _choose(found, core, rank, own, at.start, at.stop), n, 2**13, 2**16)
+    return found
 
 
 @kernel
-def _to_costs(
-    candidates: Candidates, bits: _Bits, rank: Ints, own: bool, first: int, last: int
-) -> None:
-    """Do ``to_candidates`` for the queries from ``first`` to ``last``, on the bits of floats."""
-    listed = candidates.point.shape[1]
-    for query in range(first, last):
-        costs, points = candidates.cost[query], candidates.point[query]
-        bits.radius[query] = costs[listed - 1]
-        least, choice = INFINITY, 2**63 - 1
-        for place in range(listed):
-            point = unsigned32(points[place])
-            cost = max(costs[place], bits.core[point])
-            costs[place] = cost = INFINITY if own & (point == query) else cost
+def _choose(listed: Candidates, core: Floats, rank: Ints, own: bool, first: int, last: int) -> None:
+    """Fill ``listed.best`` from ``first`` to ``last``. A tie goes to the lowest rank."""
+    for query in range(unsigned(first), unsigned(last)):
+        least, choice = np.inf, unsigned32(listed.point[query, 0])
+        for place in range(listed.point.shape[1]):
+            point = unsigned32(listed.point[query, place])
+            if own and point == query:
+                continue
+            cost = cost_of(listed, core, query, place)
+            if cost == least and rank[point] < rank[choice]:
+                choice = point
+            choice = unsigned32(choice ^ (choice ^ point) * (cost < least))  # with no branch
             least = min(least, cost)
-        for place in range(listed):  # the lowest rank among the cheapest
-            point = unsigned32(points[place])
-            choice = min(
-                choice, signed(costs[place] != least) << 62 | signed(rank[point]) << 31 | point
-            )
-        bits.best[query], candidates.best.point[query] = least, choice & 2**31 - 1
+        listed.best.cost[query], listed.best.point[query] = least, choice
+
+
+@helper
+def cost_of(listed: Candidates, core: Floats, query: int, place: int) -> float:
+    """Return the cost of one entry of a list."""
+    point, (stored, norm, points) = unsigned32(listed.point[query, place]), listed.lengths
+    length = stored[query, place] if len(stored) else between(norm, points, query, point)
+    return max(length, core[point])
+
+
+@helper
+def between(norm: int, points: Floats, a: int, b: int) -> float:
+    """Return the reduced distance of two points, by the steps of ``space.formula``."""
+    total = 0.0
+    for column in range(points.shape[1]):
+        size = abs(points[a, column] - points[b, column])
+        if norm == _SQUARES:
+            total += size * size
+        else:
+            total = max(total, size) if norm == _LARGEST else total + size
+    return total
 
 
 def confirm(

@@ -17,7 +17,6 @@ class Distinct(NamedTuple):
 
     order: Ints  # (rows,) the row at each rank
     first: Ints  # (points,) the rank of each point's first copy
-    copies: Ints  # (points,) their number
 
 
 def distinct(rows: Coordinates, workers: Workers) -> Distinct:
@@ -40,7 +39,7 @@ def distinct(rows: Coordinates, workers: Workers) -> Distinct:
             order[tied], opens[tied[1:]] = members.take(moves), keys[1:] != keys[:-1]
             tied = tied[~(opens.take(tied) & opens[1:].take(tied))]
     first = np.flatnonzero(opens).astype(np.int32)
-    return Distinct(order, first[:-1], np.diff(first))
+    return Distinct(order, first[:-1])
 
 
 class _Columns:
@@ -63,7 +62,8 @@ class _Columns:
         column, self._left = self._ready.pop(), self._left - 1
         if members is None:
             return column
-        return column[members if self._place is None else self._place[members]]
+        places = members if self._place is None else self._place.take(members)
+        return self._workers.take(np.ascontiguousarray(column), places)
 
 
 def _codes(values: Floats, workers: Workers) -> Longs:

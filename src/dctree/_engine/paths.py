@@ -83,10 +83,10 @@ def index_for(
         from dctree._engine.pairs.index import PairIndex
 
         return PairIndex(points, weight, is_exact, workers)
-    return _kd_index(norm, points[:], weight, workers)
+    return _kd_index(norm, points, weight, workers)
 
 
-def _kd_index(norm: Norm, points: Floats, weight: Floats, workers: Workers) -> "KDIndex":
+def _kd_index(norm: Norm, points: Coordinates, weight: Floats, workers: Workers) -> "KDIndex":
     from dctree._engine.kd.index import KDIndex
     from dctree._engine.kd.tree import build_tree
 

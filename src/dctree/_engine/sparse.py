@@ -7,7 +7,16 @@ import numpy as np
 from dctree._arrays import Floats, Indices, Ints, Mask, inverse
 from dctree._engine.boruvka import Forest
 from dctree._engine.cloud import Cloud, Density, Graph
-from dctree._engine.index import Candidates, Cheapest, Edges, Nearest, Neighbors, cores_of, settle
+from dctree._engine.index import (
+    Candidates,
+    Cheapest,
+    Edges,
+    Lengths,
+    Nearest,
+    Neighbors,
+    cores_of,
+    settle,
+)
 from dctree._engine.links import Links
 from dctree._engine.space import Space
 from dctree._runtime.jit import linear
@@ -156,13 +165,14 @@ class _Costs(NamedTuple):
 
 def _spanning_tree(costs: _Costs, best: Cheapest, workers: Workers) -> Edges:
     """Run Boruvka's algorithm from each row's ``best`` edge."""
-    listed = best.cost.view(np.int64)[:, None], best.point[:, None]
-    forest = Forest(costs.core, Candidates(*listed, best.cost, best), workers)
+    listed = best.point[:, None].copy(), Lengths(best.cost[:, None].copy())
+    forest = Forest(costs.core, Candidates(*listed, best.cost.copy(), best), workers)
     component = forest.points.component
     while len(forest) > 1:
         if not forest.join_settled():
-            forest.join_all(
-                forest.unresolved(), lambda rows, _: _cheapest(costs, rows, component, workers)
+            unresolved = forest.unresolved(chosen := forest.all_but_largest())
+            forest.join(
+                chosen, unresolved, lambda rows, _: _cheapest(costs, rows, component, workers)
             )
     return forest.edges
 

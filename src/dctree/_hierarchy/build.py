@@ -1,5 +1,7 @@
 """From a spanning tree to the multiway hierarchy, which is the same for every such tree."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from dctree._arrays import Floats, Ints, Longs, Sizes
@@ -14,6 +16,7 @@ ABOVE, COUNT, INNER, LEAST = range(4)
 
 _AHEAD = 24  # how many steps early a loop asks for the rows that it will read
 _CACHED = 2**14  # loops no longer than this stay in the cache anyway
+_DESCRIBED = 2**16  # nodes at a time
 
 
 def build(
@@ -29,34 +32,68 @@ def build(
     Merges of equal height fold into one node. Children go by mass, then by their lowest leaf.
     Every leaf has a mass of 1 unless ``leaf_mass`` is given.
     """
-    n = len(leaf_height)
-    rising, _ = argsort(sort_keys(weight), workers)
-    a, b, weight = workers.take(a, rising), workers.take(b, rising), workers.take(weight, rising)
-    leaf_above, merges = merge(a, b, weight)
-    key = np.empty(n - 1, np.int64)
-    kept = np.empty(n - 1, np.int32)
+    workers = workers.for_passes(len(weight))
+    rising, keys = argsort(sort_keys(weight), workers)
+    weight = keys.view(np.float64) if weight.min(initial=0) >= 0 else workers.take(weight, rising)
+    leaf_above, merges = merge(workers.take(a, rising), workers.take(b, rising), weight)
+    del rising
     mass = None if leaf_mass is None else _masses(leaf_mass, leaf_above, merges)
+    order = _largest_first(weight, leaf_height, leaf_above, merges, mass, workers)
+    n, size = len(leaf_height), len(leaf_height) + np.count_nonzero(order >= 0)
+    parent, source = np.empty(size, np.int32), np.empty(size, np.int32)
+    _lay_out(order, merges, leaf_above, parent, source)
+    del order, leaf_above
+    span, start = np.empty(size, np.int32), np.empty(size, np.int32)
+    tree, leaves = Hierarchy(parent, np.empty(size), start, span, span), np.empty(n, np.int32)
+    sources, firsts = _Sources(source, leaf_height, weight, merges), range(0, size, _DESCRIBED)
+    counts = workers.map(lambda at: np.count_nonzero(source[at : at + _DESCRIBED] < n), firsts)
+    before = dict(zip(firsts, np.cumsum([0, *counts]).tolist(), strict=False))
+    workers.each(lambda at: _describe(sources, at, before[at], tree, leaves), firsts)
+    return tree if mass is None else tree._replace(mass=workers.take(mass, source)), leaves
+
+
+def _largest_first(
+    weight: Floats,
+    leaf_height: Floats,
+    leaf_above: Ints,
+    merges: Ints,
+    mass: Sizes | None,
+    workers: Workers,
+) -> Ints:
+    """Fold the merges, and return those that stay in the order in which they are placed."""
+    key, kept = np.empty(len(merges), np.int64), np.empty(len(merges), np.int32)
     inner = _fold(weight, merges, key, kept)
     if mass is None:
-        order = workers.take(kept, argsort(key[:inner], workers)[0])
-    else:
-        lasts = leaf_height < np.append(weight, np.inf).take(leaf_above)
-        order = _by_mass(
-            kept[:inner], np.flatnonzero(lasts & (mass[:n] > 1)), merges, mass, workers
-        )
-    parent, source = np.empty((2, n + inner), np.int32)
-    sources = workers.start(
-        lambda: (np.append(np.ones(n, np.int32), merges[:, COUNT]), np.append(leaf_height, weight))
-    )
-    _lay_out(order, merges, leaf_above, parent, source)
-    is_leaf, (count, height) = source < n, sources()
-    start, leaves = workers.both(
-        lambda: np.cumsum(is_leaf, dtype=np.int32) - is_leaf,
-        lambda: source.take(np.flatnonzero(is_leaf)),
-    )
-    span = workers.take(count, source)
-    mass = span if mass is None else workers.take(mass, source)
-    return Hierarchy(parent, workers.take(height, source), start, span, mass), leaves
+        return workers.take(kept, argsort(key[:inner], workers)[0])
+    lasts = leaf_height < np.append(weight, np.inf).take(leaf_above)
+    heavy = np.flatnonzero(lasts & (mass[: len(lasts)] > 1))
+    return _by_mass(kept[:inner], heavy, merges, mass, workers)
+
+
+class _Sources(NamedTuple):
+    source: Ints  # of each node: its leaf, or the number of leaves and its merge
+    leaf_height: Floats
+    weight: Floats
+    merges: Ints
+
+
+@linear
+def _describe(sources: _Sources, first: int, leaf: int, tree: Hierarchy, leaves: Ints) -> None:
+    """Fill in some nodes from ``first`` on, before which lie ``leaf`` leaves."""
+    source, leaf_height, weight, merges = sources
+    n = len(leaf_height)
+    for node in range(first, min(first + _DESCRIBED, len(source))):
+        if _CACHED < node < len(source) - _AHEAD:
+            soon = source[node + _AHEAD]
+            prefetch(leaf_height, min(soon, n))
+            prefetch(weight, max(soon - n, 0))
+            prefetch(merges, max(soon - n, 0))
+        at, tree.start[node] = source[node], leaf
+        if at < n:
+            tree.height[node], tree.span[node], leaves[leaf] = leaf_height[at], 1, at
+            leaf += 1
+        else:
+            tree.height[node], tree.span[node] = weight[at - n], merges[at - n, COUNT]
 
 
 def _masses(leaf_mass: Sizes, leaf_above: Ints, merges: Ints) -> Sizes:

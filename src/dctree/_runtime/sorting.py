@@ -19,6 +19,7 @@ def argsort(keys: Longs, workers: Workers) -> tuple[Ints, Longs]:
         order = np.argsort(keys, kind="stable").astype(np.int32)
         return order, keys[order]
     mask = np.uint64(2 ** n.bit_length() - 1)
+    workers = workers.for_passes(n)
     low, high = workers.both(keys.min, keys.max)
     shift = np.uint64(64 - max((int(high) - int(low)).bit_length(), 1))
     packed, order, rising = np.empty(n, np.uint64), np.empty(n, np.int32), np.empty(n, np.int64)

@@ -22,6 +22,7 @@ from dctree._arrays import Indices
 
 QUIET_SECONDS = 2.0
 _NUMBERS_PER_THREAD = 2**13  # with fewer, starting a thread costs more than it saves
+_QUICK_PASS = 2**16
 _QUOTA_FILES = "/sys/fs/cgroup/cpu.max", "/sys/fs/cgroup/cpu/cpu.cfs_quota_us"  # cgroups 2 and 1
 
 # Where set, it hears each stage and the share that is done in place of a bar, and may raise.
@@ -118,6 +119,10 @@ class Workers:
         """Use no more threads than work on ``size`` numbers would repay."""
         self._most_threads = size // _NUMBERS_PER_THREAD + 1
 
+    def for_passes(self, size: int) -> Workers:
+        """Return the workers for quick passes over ``size`` items: too few repay no handover."""
+        return self if size > _QUICK_PASS else SERIAL
+
     def each[T](self, task: Callable[[T], object], items: Sequence[T]) -> None:
         """Call ``task`` on every item. The calling thread works too, and so hears Ctrl-C."""
         pending = deque(items)  # its pops are atomic even without the GIL, unlike an iterator's
@@ -168,7 +173,7 @@ class Workers:
     def take[N: np.generic](self, values: NDArray[N], places: Indices) -> NDArray[N]:
         """Return ``values[places]``, for places that are in range."""
         taken = np.empty((len(places), *values.shape[1:]), values.dtype)
-        self.spread(
+        self.for_passes(taken.size).spread(
             lambda at: values.take(places[at], 0, taken[at], "clip"), len(places), 2**15, 2**16
         )
         return taken

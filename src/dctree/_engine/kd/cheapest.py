@@ -3,7 +3,7 @@
 import numpy as np
 
 from dctree._arrays import Floats, Ints, Singles
-from dctree._engine.index import Cheapest
+from dctree._engine.index import GIVEN_UP, Cheapest
 from dctree._engine.kd.tree import CHILD, START, STOP
 from dctree._engine.kd.walk import (
     Attributes,
@@ -55,14 +55,18 @@ def cheapest(
     which: Ints,
     component: Ints,
     best: Cheapest,
+    patience: float = np.inf,
 ) -> None:
     """Find the cheapest point for ``queries[which]``; a tie goes to the lowest ``tree.order``.
 
     ``best.cost`` comes in as a limit. Where no point is below it, the answer may be -1, with a
-    cost that no point is below. Only the tree's own points may have a finite limit.
+    cost that no point is below. Only the tree's own points may have a finite limit. A packet of one
+    component that tries more points than ``patience`` has ``GIVEN_UP``, as have the next ones.
+    With finite patience, a tie may go to any point.
     """
     spare = lanes.buffer(1, np.float64), lanes.buffer(1, np.int32), lanes.buffer(1, np.float32)
-    cheapest_kernel(kd, attributes, new_packet(kd), queries, which, component, best, *spare)
+    packet = new_packet(kd)
+    cheapest_kernel(kd, attributes, packet, queries, which, component, best, patience, *spare)
 
 
 @kernel
@@ -74,6 +78,7 @@ def cheapest_kernel(
     which: Ints,
     components: Ints,
     best: Cheapest,
+    patience: float,
     costs: Floats,
     points: Ints,
     seen: Singles,
@@ -108,12 +113,16 @@ def cheapest_kernel(
             width = _farthest(kd, packet, which[first]) ** (1 / power)
             if 4 * width < limit:
                 held = bound = maximum(held, (limit + 2 * width) ** power)
-        walked = last
         choice = choice_rank = splat(np.int32(-1))
-        depth = 1
-        while depth:
-            depth, found, _, passed = advance(kd, packet, depth, bound, True, attributes, component)
-            least = minimum(least, passed)
+        left = np.inf if bits(component != components[first]) else patience
+        if walked >= 0 and best.point[walked] == GIVEN_UP:
+            left = left if bits(component != components[walked]) else 0.0
+        walked, depth = last, 1
+        while depth and left > 0:
+            depth, found, tried, passed = advance(
+                kd, packet, depth, bound, True, attributes, component
+            )
+            least, left = minimum(least, passed), left - tried
             for point in packet.hits[:found]:
                 cost = maximum(distance(kd, packet, point), attributes.core[point])
                 rank = kd.tree.order[point]
@@ -121,7 +130,13 @@ def cheapest_kernel(
                 wins = wins & (component != attributes.component[point])
                 held, choice = where(wins, cost, held), where(wins, point, choice)
                 choice_rank = where(wins, rank, choice_rank)
-                bound = where(wins, cost * (1 + 2.0**-52) + 5e-324, bound)  # so ties are visited
+                if patience == np.inf:
+                    cost = cost * (1 + 2.0**-52) + 5e-324  # so ties are visited
+                bound = where(wins, cost, bound)
+        if depth:
+            for query in range(first, last + 1):
+                best.cost[query], best.point[query] = 0.0, GIVEN_UP
+            continue
         margin = load(packet.sketched, len(packet.queries), 0)
         store(seen, 0, 0, (minimum(least, _LARGEST_SKETCHED) - margin) * (1 - 2 * kd.relative))
         store(costs, 0, 0, held)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dctree._arrays import Floats, Indices, Ints, Longs
+from dctree._arrays import Floats, Indices, Ints, Longs, Mask
 from dctree._engine import boruvka
-from dctree._engine.index import Candidates, Cheapest, Edges, Neighbors
+from dctree._engine.index import KEPT, RANK_BITS, Candidates, Cheapest, Edges, Neighbors, keyed
 from dctree._engine.kd.cheapest import attributes_of, cheapest, cheapest_kernel
 from dctree._engine.kd.nearest import AS_KEYS, nearest, nearest_kernel
 from dctree._engine.kd.tree import KDTree, build_tree
@@ -16,7 +16,9 @@ from dctree._runtime.workers import Workers
 _SPARE = 3  # neighbours listed beyond min_points, which settle most edges without a search
 _MOST_LISTED = 24
 _FEW_LISTED = 6
+_FEW_COLUMNS = 6  # with more, longer lists cost little beside a second search
 _PROBES = 12  # packets of queries in a sample
+_PATIENCE = 64  # a search across a gap may try this many times as many points as one for neighbours
 
 
 def is_loaded(norm: Norm) -> bool:
@@ -32,8 +34,10 @@ class KDIndex:
 
     def __init__(self, norm: Norm, tree: KDTree, weight: Floats) -> None:
         self.tree, self.points, self.rank = tree, tree.points, tree.order
-        self._kd, self._weight = sketch_tree(tree, norm), weight.take(tree.order)
+        self._kd = sketch_tree(tree, norm)
+        self._weight = weight[:1].copy() if weight.strides == (0,) else weight.take(tree.order)
         self._chunk = WIDTH * max(2, 1024 // self.points.shape[1] ** 2)
+        self._kept: Neighbors | None = None
 
     def probe(self) -> tuple[float, float]:
         """Return how many points a neighbour search visits, and a short core distance."""
@@ -48,21 +52,33 @@ class KDIndex:
         return build_tree(queries, workers).order
 
     def neighbors(self, queries: Floats, rows: float, count: int, workers: Workers) -> Neighbors:
-        n = len(self.points)
+        n, p = self.points.shape
+        if queries is self.points and p > _FEW_COLUMNS and count + _SPARE <= KEPT < n:
+            self._kept = self._search(queries, rows, Neighbors.empty(n, KEPT + 1), 0, workers)
+            return self._kept
         if count + _SPARE <= _MOST_LISTED:
-            return self._search(queries, rows, min(count + _SPARE, n), 0, workers)
+            return self._search(queries, rows, self._room(queries, count + _SPARE), 0, workers)
         # An exact selection leaves less than ``rows`` in weight for each lane, so there is room.
         logged = int(min(WIDTH * rows / min(self._weight.min(), 1), n))
-        return self._search(queries, rows, min(_FEW_LISTED, n), logged, workers)
+        return self._search(queries, rows, self._room(queries, _FEW_LISTED), logged, workers)
 
     def nearest(self, queries: Floats, k: int, workers: Workers) -> Longs:
-        return self._search(queries, AS_KEYS, k, 0, workers).distance.view(np.int64)
+        if queries is not self.points or self._kept is None or k > KEPT:
+            near = self._search(queries, AS_KEYS, Neighbors.empty(len(queries), k), 0, workers)
+            return near.distance.view(np.int64)
+        keys = np.sort(keyed(self._kept.distance, self.rank.take(self._kept.point)), axis=1)
+        tied = np.flatnonzero(keys[:, k - 1] | RANK_BITS >= keys[:, -1])  # with unlisted points too
+        keys[tied, :k] = self.nearest(queries.take(tied, axis=0), k, workers)
+        return keys[:, :k]
+
+    def _room(self, queries: Floats, listed: int) -> Neighbors:
+        near = Neighbors.empty(len(queries), min(listed, len(self.points)))
+        is_own = queries is self.points
+        return near._replace(distance=np.empty((len(queries), 1))) if is_own else near
 
     def _search(
-        self, queries: Floats, rows: float, listed: int, logged: int, workers: Workers
+        self, queries: Floats, rows: float, near: Neighbors, logged: int, workers: Workers
     ) -> Neighbors:
-        near = Neighbors.empty(len(queries), listed)
-
         def search(chunk: slice) -> None:
             which = np.arange(chunk.start, chunk.stop, dtype=np.int32)
             found = Neighbors(near.core[chunk], near.distance[chunk], near.point[chunk])
@@ -78,23 +94,33 @@ class KDIndex:
         return self._cheapest(attributes, queries, which, apart, np.full(n, np.inf), workers)
 
     def spanning_tree(self, core: Floats, candidates: Candidates, workers: Workers) -> Edges:
-        forest = boruvka.Forest(core, candidates, workers)
-        while len(forest) > 1:
+        """A gap may be far quicker to search from one side: from a ring than from its centre.
+
+        So a component gives up when it runs out of patience, and then the largest has a turn.
+        """
+        forest, is_stuck = boruvka.Forest(core, candidates, workers), False
+        patience = _PATIENCE * (self.probe()[0] if len(core) > _PATIENCE * WIDTH else 2.0 * WIDTH)
+        while (before := len(forest)) > 1:
             if not forest.join_settled():
-                self._search_round(forest, core, workers)
+                chosen = forest.all_but_largest() | is_stuck
+                self._search_round(forest, chosen, core, patience, workers)
+                was_stuck, is_stuck = is_stuck, 4 * len(forest) > 3 * before
+                patience *= 4 if was_stuck and is_stuck else 1
         return forest.edges
 
-    def _search_round(self, forest: boruvka.Forest, core: Floats, workers: Workers) -> None:
+    def _search_round(
+        self, forest: boruvka.Forest, chosen: Mask, core: Floats, patience: float, workers: Workers
+    ) -> None:
         component = forest.points.component
-        unresolved, attributes = workers.both(
-            forest.unresolved, lambda: attributes_of(self._kd, core, component)
+        unresolved, attributes = workers.for_passes(len(core)).both(
+            lambda: forest.unresolved(chosen), lambda: attributes_of(self._kd, core, component)
         )
 
         def search(which: Ints, limit: Floats) -> Cheapest:
             own = component.take(which)
-            return self._cheapest(attributes, self.points, which, own, limit, workers)
+            return self._cheapest(attributes, self.points, which, own, limit, workers, patience)
 
-        forest.join_all(unresolved, search)
+        forest.join(chosen, unresolved, search)
 
     def _cheapest(
         self,
@@ -104,12 +130,13 @@ class KDIndex:
         component: Ints,
         limit: Floats,
         workers: Workers,
+        patience: float = np.inf,
     ) -> Cheapest:
         best = Cheapest(limit, np.empty(len(which), np.int32))
 
         def search(chunk: slice) -> None:
             found = Cheapest(best.cost[chunk], best.point[chunk])
-            cheapest(self._kd, attributes, rows, which[chunk], component[chunk], found)
+            cheapest(self._kd, attributes, rows, which[chunk], component[chunk], found, patience)
 
         workers.spread(search, len(which), self._chunk, 4 * self._chunk)
         return best

@@ -87,7 +87,7 @@ def nearest_kernel(
     which: Ints,
     near: Neighbors,
 ) -> int:
-    """See ``nearest``. ``weight`` is (n,), and ``near`` has a row for each of ``which``.
+    """See ``nearest``. ``weight`` is (n,) or (1,), and ``near`` has a row for each of ``which``.
 
     In each lane, every point passed so far that is nearer than ``bound`` is listed or logged.
     """
@@ -111,7 +111,7 @@ def nearest_kernel(
                     _insert(lists, cost, point)
                 if room > 0:
                     store(log.distance, logged, 0, cost)
-                    log.weight[logged] = weight[point]
+                    log.weight[logged] = _weight_of(weight, point)
                     logged += 1
             bound = load(lists.distance, k - 1, 0)
             if rows == AS_KEYS:
@@ -126,6 +126,11 @@ def nearest_kernel(
         for lane in range(min(WIDTH, len(which) - first)):
             _write(lists, lane, weight, rows, near, unsigned(first + lane))
     return tried
+
+
+@helper
+def _weight_of(weight: Floats, point: int) -> float:
+    return weight[unsigned32(point if len(weight) > 1 else 0)]  # type: ignore[no-any-return]
 
 
 @helper
@@ -188,12 +193,13 @@ def _write(
 ) -> None:
     """Copy out one lane's list. Its core distance is in it, unless it came from the log."""
     counted, short = 0.0, 0
-    for place in range(len(lists.point)):
-        near.distance[query, place] = lists.distance[place, lane]
+    skipped = len(lists.point) - near.distance.shape[1]
+    for place in range(near.distance.shape[1]):
+        near.distance[query, place] = lists.distance[skipped + place, lane]
     if rows == AS_KEYS:
         return
     for place in range(len(lists.point)):
         near.point[query, place] = point = lists.point[place, lane]
-        counted += weight[unsigned32(point)]
+        counted += _weight_of(weight, point)
         short += counted < rows
     near.core[query] = lists.distance[unsigned(short), lane]

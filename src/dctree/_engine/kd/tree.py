@@ -1,10 +1,12 @@
 """Builds a k-d tree: tight boxes, split near the middle of their longest side, level by level."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from dctree._arrays import Floats, Ints
+from dctree._engine.embedded import Coordinates
 from dctree._runtime.jit import helper, kernel, signed, unsigned
 from dctree._runtime.lanes import WIDTH, load, maximum, minimum, store
 from dctree._runtime.workers import Workers
@@ -32,12 +34,12 @@ class KDTree(NamedTuple):
         return float(np.diff(self.boxes[0].reshape(2, -1), axis=0).max())
 
 
-def build_tree(points: Floats, workers: Workers) -> KDTree:
-    """Return the tree of a copy of ``points``."""
-    n, p = points.shape
+def build_tree(given: Coordinates, workers: Workers) -> KDTree:
+    """Return the tree of a copy of some points."""
+    n, p = given.shape
     padded = np.empty(n * p + WIDTH)  # the last row is read a whole vector at a time too
-    padded[: n * p], padded[n * p :] = points.ravel(), 0.0
-    points = padded[: n * p].reshape(n, p)
+    points, padded[n * p :] = padded[: n * p].reshape(n, p), 0.0
+    workers.chunks(lambda at: np.copyto(points[at], given[at]), n, _CHUNK // p)
     order, misplaced = np.arange(n, dtype=np.int32), np.empty(n, np.int32)
     levels: list[KDTree] = []
     nodes, total = np.array([[0, n, 0, 0]], np.int32), 1
@@ -60,9 +62,14 @@ def _split_level(level: KDTree, misplaced: Ints, workers: Workers) -> None:
         corners = np.empty((2, level.points.shape[1] + WIDTH))
         _split(level, chunk.start, chunk.stop, misplaced, corners)
 
-    work = int((level.nodes[:, STOP] - level.nodes[:, START]).sum()) * level.points.shape[1]
-    tasks = min(work // _CHUNK + 1, 8 * workers.threads)
-    workers.chunks(split, len(level.nodes), -(-len(level.nodes) // tasks))
+    upto = np.cumsum(level.nodes[:, STOP] - level.nodes[:, START])
+    tasks = min(int(upto[-1]) * level.points.shape[1] // _CHUNK + 1, 4 * workers.threads)
+    ends = {
+        0,
+        *(upto.searchsorted(np.arange(1, tasks) * (upto[-1] / tasks)) + 1).tolist(),
+        len(upto),
+    }
+    workers.each(split, [slice(*it) for it in pairwise(sorted(ends))])
 
 
 @kernel

@@ -4,7 +4,7 @@ import numpy as np
 
 from dctree._arrays import Floats, Indices, Longs
 from dctree._engine.embedded import Coordinates, some
-from dctree._engine.index import Candidates, Cheapest, Edges, Neighbors, cores_of, keyed
+from dctree._engine.index import KEPT, Candidates, Cheapest, Edges, Neighbors, cores_of, keyed
 from dctree._engine.pairs.cells import ROUNDS, Centers
 from dctree._engine.pairs.frame import Frame
 from dctree._engine.pairs.lists import Lists
@@ -16,7 +16,6 @@ from dctree._runtime.workers import Workers
 _SPARE = 3  # neighbours listed beyond min_points, which settle most edges without a search
 _MOST_LISTED = 128
 _FEW_LISTED = 8
-_KEPT = 13  # the points' own lists are this long at least, so that ``nearest`` needs no second pass
 _LIST_ENTRIES = 2**22  # held at a time where min_points is beyond _MOST_LISTED
 _PROBES = 16  # the centres whose cells a query meets in an approximate search
 _JOINING_ROUNDS = 3  # in which the parts that the lists leave find each other
@@ -48,7 +47,7 @@ class PairIndex:
         k = min(count + _SPARE, len(self.points))
         if queries is self.points and k <= _MOST_LISTED:
             cost, point, _ = self._own_lists(k, workers)
-            return Neighbors(cores_of(cost, self._weight[point], rows), cost.copy(), point)
+            return Neighbors(cores_of(cost, self._weight[point], rows), cost, point)
         near = Neighbors.empty(len(queries), listed := k if k <= _MOST_LISTED else _FEW_LISTED)
         for start in range(0, len(queries), size := max(_LIST_ENTRIES // k, 1)):
             chunk = slice(start, start + size)
@@ -80,12 +79,12 @@ class PairIndex:
 
     def _own_lists(self, k: int, workers: Workers) -> Lists:
         """Return every point's nearest, ``k`` or more of them."""
-        if k <= _KEPT and self._kept is not None:
+        if k <= KEPT and self._kept is not None:
             return self._kept
-        own = self._lists(self.points, max(k, min(_KEPT, len(self.points))), None, workers)
-        if k <= _KEPT or self._is_exact:  # longer approximate lists may begin differently
-            cost = np.ascontiguousarray(own.cost[:, :_KEPT])
-            self._kept = Lists(cost, np.ascontiguousarray(own.point[:, :_KEPT]), cost[:, -1])
+        own = self._lists(self.points, max(k, min(KEPT, len(self.points))), None, workers)
+        if k <= KEPT or self._is_exact:  # longer approximate lists may begin differently
+            cost = np.ascontiguousarray(own.cost[:, :KEPT])
+            self._kept = Lists(cost, np.ascontiguousarray(own.point[:, :KEPT]), cost[:, -1])
         return own
 
     def _lists(self, queries: Coordinates, k: int, core: Floats | None, workers: Workers) -> Lists:

@@ -33,9 +33,9 @@ class Spanning:
         self.edges = Edges(own[:-1], own[1:], np.full(len(core) - 1, np.inf))
         for start in range(0, listed.point.shape[1], _HELD):
             point = listed.point[:, (some := slice(start, start + _HELD))]
-            cost = np.maximum(listed.cost[:, some].view(np.float64), core[:, None]).ravel()
-            edges = Edges(np.repeat(own, point.shape[1]), point.ravel(), cost)
-            self._take_in([self._improving(edges) if start else edges])
+            distance = listed.lengths.stored[:, some].ravel()
+            pairs = Edges(np.repeat(own, point.shape[1]), point.ravel(), distance)
+            self._take_in([self._improving(pairs) if start else self._costed(pairs)])
         # A *part* is a run of slots that the lists join tightly.
         floors = self._floor[inverse(self._slot)]
         is_apart = self._distances.gaps > np.minimum(floors[1:], floors[:-1])
@@ -74,11 +74,14 @@ class Spanning:
     def _apart(self, a: Indices, b: Indices) -> Floats:
         return self._distances.between(self._slot[a], self._slot[b])
 
+    def _costed(self, pairs: Edges) -> Edges:
+        a, b, distance = pairs
+        return Edges(a, b, np.maximum(distance, np.maximum(self._core[a], self._core[b])))
+
     def _improving(self, pairs: Edges) -> Edges:
         """Turn distances into costs, and keep the pairs that are cheap enough."""
-        a, b, distance = pairs
-        cost = np.maximum(distance, np.maximum(self._core[a], self._core[b]))
-        return Edges(a, b, cost).take(cost <= self._apart(a, b))
+        edges = self._costed(pairs)
+        return edges.take(edges.weight <= self._apart(pairs.a, pairs.b))
 
     def _nearest_of_parts(self, pairs: Edges) -> Edges:
         ends, keys = factorize(self._part[pairs.a] << 32 | self._part[pairs.b])

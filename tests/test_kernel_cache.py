@@ -158,7 +158,8 @@ print(rows[0, 0], bool(combine.compiled.stats.cache_hits))
         command = [sys.executable, "-c", code]
         return subprocess.check_output(command, cwd=tmp_path, env=env, text=True).split()
 
-    assert run("lanes.write_text(lanes.read_text().replace('fadd', 'fmul'))") == ["8.0", "False"]
+    upgrade = """lanes.write_text(lanes.read_text().replace('("add")', '("mul")'))"""
+    assert run(upgrade) == ["8.0", "False"]
     assert run() == ["15.0", "False"]
     (package / "plot.py").write_text("WIDTH = 3")
     assert run() == ["15.0", "True"]

@@ -108,8 +108,8 @@ def test_holds_no_other_column_no_dropped_row_and_no_widget(build):
 @pytest.mark.parametrize("make", [DCTree, lambda table: DCTree(table).hdbscan()])
 def test_an_unknown_format_is_refused(make):
     thing = make(TABLE)
-    with pytest.raises(ValueError, match=r"format 4.*reads formats 1 to 3\. Upgrade"):
-        object.__new__(type(thing)).__setstate__(thing.__getstate__() | {"format": 4})
+    with pytest.raises(ValueError, match=r"format 5.*reads formats 1 to 4\. Upgrade"):
+        object.__new__(type(thing)).__setstate__(thing.__getstate__() | {"format": 5})
 
 
 SAVED = pickle.loads((FORMAT_1.parent / "format-1-results.pickle").read_bytes())

@@ -58,6 +58,8 @@ export interface About {
   /** Whether the used columns tell a reader nothing, as those of an embedding do. */
   isNameless: boolean;
   rows: number;
+  /** What the tree's rows are. */
+  noun: "row" | "cell";
   /** The total, if rows have weights. Sizes and counts then go by weight, and spans by rows. */
   weight: number | null;
   facts: string[];

@@ -31,6 +31,7 @@ export const about: About = {
   tree: 0,
   within: [],
   canRebuild: true,
+  noun: "row",
   isNameless: false,
   rows: 100,
   weight: null,

@@ -29,6 +29,8 @@ class DCAccessor:
         weights: Any = None,
         alpha: float = 1.0,
         exact: bool = True,
+        resolution: float | None = None,
+        client: Any = None,
         n_jobs: int | None = None,
         progress: bool | None = None,
     ) -> DCTree:
@@ -48,6 +50,8 @@ class DCAccessor:
             weights=weights,
             alpha=alpha,
             exact=exact,
+            resolution=resolution,
+            client=client,
             n_jobs=n_jobs,
             progress=progress,
         )

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Hashable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -18,6 +19,7 @@ from dctree._model.labelling import Labelling, label_rows
 from dctree._model.plan import plan_of
 from dctree._model.selection import Selection
 from dctree._public import Public, inner
+from dctree._runtime import cluster
 from dctree._table.table import NewRows
 from dctree._view import series
 from dctree._view.contrasts import explanation
@@ -356,6 +358,7 @@ class Clustering(Public[Labelling]):
         ----------
         rows : DataFrame, array, list of rows or dict
             In the original units. Columns go by name, or else in the order of ``tree.columns``.
+            A Dask frame gets a lazy result.
         details : bool
             Return a frame of ``cluster``, ``name``, ``probability`` and ``outlier_score``. The last
             is that of ``tree.outlier_scores`` at this clustering's ``min_cluster_size``.
@@ -366,6 +369,8 @@ class Clustering(Public[Labelling]):
         >>> DCTree([0, 1, 2, 10, 11], min_points=2).dbscan(1).predict([11.5, 6]).tolist()
         [1, -1]
         """
+        if cluster.is_lazy(rows):
+            return cluster.lazily(partial(self.predict, details=details), rows)  # type: ignore[no-any-return]
         new = self._new(rows, "predict")
         return series.details(self._inner, new) if details else series.predicted(self._inner, new)
 
@@ -387,6 +392,8 @@ class Clustering(Public[Labelling]):
         >>> found.membership([5, 22, 900]).round(1).to_numpy().tolist()
         [[0.8, 0.0], [0.1, 0.1], [0.0, 0.0]]
         """
+        if cluster.is_lazy(rows):
+            return cluster.lazily(self.membership, rows)  # type: ignore[no-any-return]
         new = None if rows is None else self._new(rows, "membership of new rows")
         return series.membership(self._inner, new)
 

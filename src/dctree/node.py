@@ -10,6 +10,7 @@ from dctree._hierarchy.nodes import children
 from dctree._model import anchors, storage
 from dctree._model.anchors import Place
 from dctree._public import Public, inner
+from dctree._table.spreading import by_row, marked
 
 if TYPE_CHECKING:
     from dctree._tree import Tree
@@ -73,7 +74,10 @@ class Node(Public[Place]):
     @property
     def index(self) -> "pd.Index[Any]":
         """The index labels of the rows."""
-        return self._inner.model.table.index[self.leaves]
+        if (table := self._inner.model.table).source.grid is None:
+            return table.index[self.leaves]
+        inside = by_row(table, marked(table, self.leaves).astype("boolean")).fillna(False)
+        return inside[inside].index
 
     def __repr__(self) -> str:
         return f"Node(id={self.id}, size={self.size}, dist={self.dist:.4g})"

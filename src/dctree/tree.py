@@ -17,11 +17,14 @@ from dctree._metrics import MetricLike
 from dctree._model import storage
 from dctree._model.distance_model import DistanceModel, cloud_of, distance_model
 from dctree._public import inner, wrapped
+from dctree._runtime.cluster import check_client
 from dctree._runtime.workers import Workers
 from dctree._select import centers, cuts
 from dctree._select.hdbscan import hdbscan, k_clusters
+from dctree._table.counting import count, count_again
 from dctree._table.reading import Options, read, read_again
 from dctree._table.scales import Scale
+from dctree._table.spreading import marked, series_by_row
 from dctree._table.table import Table
 from dctree._tree import Tree
 from dctree._view import frames
@@ -60,6 +63,11 @@ class DCTree(Tree[DistanceModel]):
     exact : bool
         ``False`` lets the search miss some neighbours, which is much quicker on many embeddings.
         The same rows still give the same tree.
+    resolution : float, optional
+        Snap the rows to cells of this side, in the units of eps, and build the weighted tree of
+        the occupied cells. ``X`` may then be a Dask frame, whose labels are lazy.
+    client : distributed.Client, optional
+        The cluster that counts those cells, or that shares the exact search of many columns.
     n_jobs : int, optional
         The number of threads, as in joblib; by default one for each usable CPU. It never changes
         a result.
@@ -86,11 +94,16 @@ class DCTree(Tree[DistanceModel]):
         weights: Any = None,
         alpha: float = 1.0,
         exact: bool = True,
+        resolution: float | None = None,
+        client: Any = None,
         n_jobs: int | None = None,
         progress: bool | None = None,
     ) -> None:
-        reader = partial(read, X, Options(columns, scale, metric, weights))
-        self._inner = _built(reader, _density(min_points, alpha, exact), n_jobs, progress)
+        options = Options(columns, scale, metric, weights)
+        reader = partial(read, X, options)
+        if resolution is not None:
+            reader = partial(count, X, options, resolution)
+        self._inner = _built(reader, _density(min_points, alpha, exact), n_jobs, progress, client)
 
     def rebuild(
         self,
@@ -103,6 +116,7 @@ class DCTree(Tree[DistanceModel]):
         alpha: float = _SAME,
         exact: bool = _SAME,
         rows: Any = _SAME,
+        client: Any = None,
     ) -> DCTree:
         """Return the tree of the same table, with the options that are named changed.
 
@@ -120,7 +134,7 @@ class DCTree(Tree[DistanceModel]):
         if isinstance(rows, Node):
             if not inner(rows).model.table.index.equals(model.table.index):
                 raise ValueError("That node belongs to the tree of another table.")
-            rows = rows.leaves
+            rows = marked(model.table, rows.leaves)
         given = dict(zip(Options._fields, (columns, scale, metric, weights, rows), strict=False))
         changes = {name: it for name, it in given.items() if it is not _SAME}
         density = _density(
@@ -128,8 +142,10 @@ class DCTree(Tree[DistanceModel]):
             self.alpha if alpha is _SAME else alpha,
             self.exact if exact is _SAME else exact,
         )
-        reader = partial(read_again, model.table, changes)
-        return wrapped(DCTree, _built(reader, density, model.n_jobs, model.progress))
+        reader = partial(
+            count_again if model.table.source.grid else read_again, model.table, changes
+        )
+        return wrapped(DCTree, _built(reader, density, model.n_jobs, model.progress, client))
 
     @property
     def weights(self) -> "pd.Series[Any] | None":
@@ -160,10 +176,26 @@ class DCTree(Tree[DistanceModel]):
         return self._inner.cloud.is_exact
 
     @property
+    def resolution(self) -> float | None:
+        """The side of the cells that the rows were snapped to, if they were."""
+        grid = self._inner.table.source.grid
+        return None if grid is None else grid.resolution
+
+    @property
+    def cells(self) -> pd.DataFrame:
+        """With a ``resolution``, the middle of the rows in each occupied cell, and their weight."""
+        if (table := self._inner.table).source.grid is None:
+            raise AttributeError("Only a tree that was built with a resolution has cells.")
+        weight = pd.DataFrame({"weight": table.source.weights})
+        return table.beside(weight, table.frame).set_axis(table.index)
+
+    @property
     def core_distances(self) -> "pd.Series[float]":
         """The least eps at which each row is a core row."""
         model = self._inner
-        return model.table.series(model.rows.position_of_rank, model.graph.core, "core_distance")
+        return series_by_row(
+            model.table, model.rows.position_of_rank, model.graph.core, "core_distance"
+        )
 
     def dc_dist(self, i: Any, j: Any) -> Any:
         """Return the least eps at which rows ``i`` and ``j`` are density-connected.
@@ -363,7 +395,7 @@ class DCTree(Tree[DistanceModel]):
         """
         model, size = self._inner, self._min_size(min_cluster_size)
         scores = glosh(model.hierarchy, model.condensed(size), size, model.levels.floor)
-        return model.table.series(model.rows.position, scores, "outlier_score")
+        return series_by_row(model.table, model.rows.position, scores, "outlier_score")
 
     def density(self, log: bool = False) -> "pd.Series[float]":
         """Return the kNN density estimate, whose level sets are the cuts of this tree.
@@ -381,7 +413,7 @@ class DCTree(Tree[DistanceModel]):
         values = (model.levels.log_densities if log else model.levels.densities)(model.graph.core)
         if not log and not 0 < values.min() <= values.max() < math.inf:
             _checks.warn("Some densities are beyond the range of a float. Use density(log=True).")
-        return model.table.series(model.rows.position_of_rank, values, name)
+        return series_by_row(model.table, model.rows.position_of_rank, values, name)
 
     def spanning_tree(self) -> pd.DataFrame:
         """Return a minimum spanning tree of mutual reachability: positions ``i``, ``j``, ``dist``.
@@ -433,8 +465,10 @@ def _built(
     density: Density,
     n_jobs: int | None,
     progress: bool | None,
+    client: Any,
 ) -> DistanceModel:
+    check_client(client)
     progress = None if progress is None else bool(progress)
-    with Workers(n_jobs, progress) as workers:
+    with Workers(n_jobs, progress, client) as workers:
         cloud = cloud_of(table := reader(workers), density, workers)
         return distance_model(table, cloud, cloud.connect(workers), n_jobs, progress, workers)

@@ -9,6 +9,7 @@ import traitlets
 
 from dctree._checks import whole
 from dctree._public import inner
+from dctree._runtime.cluster import is_lazy
 from dctree._tree import Tree
 from dctree._widget.builds import Build, build_of, is_rebuilt
 from dctree._widget.carry import carried
@@ -78,6 +79,7 @@ class DCTreeWidget(Link):
         found = None if clustering is None else inner(clustering)
         bench = Workbench(opening(Build(_as_tree(tree)), found))
         self._present = clustering or Clustering(tree, bench.editor.found)
+        self._labelled = bench.editor.found
         self._was_given = clustering is not None
         super().__init__(bench)
         self.set_trait("labels", self._present.labels)
@@ -224,7 +226,9 @@ class DCTreeWidget(Link):
         if inner(self._present) is not editor.found:
             self._present = Clustering(editor.build.tree, editor.found)
         super()._publish()
-        if not (labels := self._present.labels).equals(self.labels):
+        labels, before, self._labelled = self._present.labels, self._labelled, editor.found
+        is_comparable = not is_lazy(labels) and not is_lazy(self.labels)
+        if not (labels.equals(self.labels) if is_comparable else before is editor.found):
             self.set_trait("labels", labels)
 
     def _public(self) -> Message:

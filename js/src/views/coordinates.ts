@@ -88,7 +88,7 @@ export function footnote(points: Points, { about, clustering }: State): string {
   const { slots, x, y } = points.scatter;
   if (x.kind === "map" || y.kind === "map") {
     const drawn = x.values.length - points.missing.length;
-    const sample = drawn < about.rows ? ` of ${plural(drawn, "row")}` : "";
+    const sample = drawn < about.rows ? ` of ${plural(drawn, about.noun)}` : "";
     return `A t-SNE map${sample}. Its gaps and areas mean little.`;
   }
   const notes = slots.length

@@ -26,7 +26,7 @@ export function headerView(explorer: Explorer, picture: () => Blob): HTMLElement
     "div",
     { class: "dc-facts" },
     back,
-    html("strong", {}, plural(about.rows, "row") + within),
+    html("strong", {}, plural(about.rows, about.noun) + within),
     canRebuild ? distanceView(explorer, words) : words,
   );
   const undo = iconButton("undo", "Undo", () => explorer.kernel.edit({ kind: "undo" }));

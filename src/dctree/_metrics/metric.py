@@ -33,6 +33,7 @@ class Metric:
     apart = 0.0  # two rows with a single 1 in different columns, if categories can be such rows
     reads_singles = False  # its space takes float32 rows as it would the same in float64
     is_geographic = False  # its first columns are latitude and longitude
+    degrees = 0.0  # of latitude in one unit of distance, if so
     dust = 0.0  # a distance this small is a rounding error
     unit = ""  # of a distance, where that is not the columns' own
     unusable = ""  # what a finite row has that it cannot measure
@@ -130,6 +131,7 @@ class Haversine(Metric):
     ) -> None:
         super().__init__(given)
         self._radius, self._has_others = EARTH_RADIUS_KM / kilometres, has_others
+        self.degrees = math.degrees(1 / self._radius)
         self.unit = "km" if kilometres == 1 else ""
 
     def on_globe(self, kilometres: float, has_others: bool) -> Metric:

@@ -23,11 +23,13 @@ from dctree._model.grid_model import Estimate, GridModel, grid_model
 from dctree._model.model import Model
 from dctree._model.rows import positions_by_rank
 from dctree._model.selection import Group, Recipe, Rule, Selection
+from dctree._runtime.tally import Tally
 from dctree._table import indexes
 from dctree._table.fields import Category, Field, Time, Vector, as_objects, is_number
-from dctree._table.table import Choice, Source, Table
+from dctree._table.source import Choice, Gridded, RowCells, Source
+from dctree._table.table import Table
 
-FORMAT = 3
+FORMAT = 4
 
 State = dict[str, Any]
 
@@ -160,6 +162,7 @@ def _stored_table(table: Table) -> State:
         "subset": source.subset,
         "places": np.argsort(np.argsort(source.places or [])).tolist(),
         "choice": source.choice._asdict(),
+        "grid": source.grid and _stored_grid(source.grid),
         "links": tuple(metric.links) if isinstance(metric, SparseGraph) else None,
     }
 
@@ -183,6 +186,7 @@ def _loaded_table(state: State, given: MetricLike) -> Table:
         choice,
         None,
         state.get("places") or None,
+        grid=state.get("grid") and _loaded_grid(state["grid"]),
     )
     links = state.get("links")
     metric = metric_for(given) if links is None else SparseGraph(Links(*map(np.array, links)))
@@ -190,6 +194,24 @@ def _loaded_table(state: State, given: MetricLike) -> Table:
     table = Table(source, state.get("chosen_scale", state["scale"]), metric, constant)
     table.given_scale = state["scale"]
     return table
+
+
+def _stored_grid(grid: Gridded) -> State:
+    rows = grid.rows
+    return {
+        "resolution": grid.resolution,
+        "tallies": grid.tallies and list(map(tuple, grid.tallies)),
+        "rows": (indexes.pack(rows.labels), rows.cell) if isinstance(rows, RowCells) else None,
+    }
+
+
+def _loaded_grid(state: State) -> Gridded:
+    tallies, rows = state["tallies"], state["rows"]
+    return Gridded(
+        state["resolution"],
+        tallies and [Tally(*map(np.array, it)) for it in tallies],
+        rows and RowCells(indexes.unpack(rows[0]), np.array(rows[1])),
+    )
 
 
 def _stored_field(field: Field) -> State:

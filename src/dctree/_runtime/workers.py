@@ -10,6 +10,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
@@ -81,14 +82,17 @@ class Workers:
     Tasks may call ``check``. All else is for the thread that made the job.
     """
 
-    def __init__(self, n_jobs: int | None = None, progress: bool | None = None) -> None:
+    def __init__(
+        self, n_jobs: int | None = None, progress: bool | None = None, client: Any = None
+    ) -> None:
         whole = isinstance(n_jobs, numbers.Integral) and not isinstance(n_jobs, bool)
         if n_jobs is not None and not (whole and n_jobs):
             raise ValueError(
                 "n_jobs must be None, a number of threads, or -1 for every CPU, -2 for all but "
                 f"one and so on, not {n_jobs!r}."
             )
-        self.stage = ""
+        self.stage, self.client = "", client  # of a Dask cluster, for the work that is worth it
+        self.cleanup = ExitStack()  # what ends with the job
         self._n_jobs = n_jobs and int(n_jobs)
         self._threads, self._most_threads = 0, sys.maxsize
         self._pool: ThreadPoolExecutor | None = None
@@ -106,6 +110,7 @@ class Workers:
             self._pool.shutdown()
         if self._bar is not None:
             self._bar.close()
+        self.cleanup.close()
 
     @property
     def threads(self) -> int:

@@ -8,6 +8,7 @@ import pandas as pd
 from pandas.api import types
 
 from dctree._arrays import Floats, Values
+from dctree._runtime.cluster import is_lazy
 from dctree._table.columns import listing
 from dctree._table.fields import Field, Vector, float_type, is_number
 from dctree._table.kinds import holds_numbers
@@ -37,6 +38,7 @@ def as_frame(data: Any) -> pd.DataFrame:
             raise TypeError(
                 graph * is_sparse(data)
                 + f"Call .{method}() on this {type(data).__name__} and pass the result."
+                + " To cluster it where it is, give DCTree a resolution." * is_lazy(data)
             )
     if isinstance(data, list | tuple):
         lengths = {len(row) for row in data if isinstance(row, list | tuple | np.ndarray)}

@@ -24,6 +24,13 @@ def may_be_id(name: Hashable) -> bool:
     return bool(parts and (_ID_WORDS.intersection(parts) or _COUNTER.fullmatch(parts[-1])))
 
 
+def is_id_by_name(column: Column) -> bool:
+    """Tell an id without its values, which a Dask frame does not have at hand."""
+    parts = words(column.name) if may_be_id(column.name) else ["per"]
+    is_plain = (parts[-1] in _ID_WORDS and "per" not in parts) or parts in (["index"], ["unnamed"])
+    return is_plain and column.dtype.kind in "iu"
+
+
 def is_id(column: Column) -> bool:
     """Tell whether a column of numbers, whose name ``may_be_id``, plainly is one.
 

@@ -14,7 +14,8 @@ from dctree._runtime.workers import SERIAL, Workers
 from dctree._table import columns, misread, scales
 from dctree._table.fields import Category, Field, field_for, is_number
 from dctree._table.frames import as_frame, as_values, is_sparse, refuse_rounding
-from dctree._table.table import Choice, Source, Table
+from dctree._table.source import Choice, Source
+from dctree._table.table import Table
 from dctree._table.weights import read_rows, read_weights
 
 
@@ -86,14 +87,8 @@ def _source(frame: pd.DataFrame, options: Options, metric: Metric) -> Source:
         chosen, ids = columns.usual(frame, weights_place)
     else:
         chosen = columns.numeric(frame, weights_place)
-    if weights_place in chosen:
-        raise ValueError(
-            f"Column {source.choice.weights!r} has the weights, so it is no coordinate. Take it "
-            "out of columns."
-        )
-    places = (
-        columns.latitude_longitude(frame, chosen, are_named) if metric.is_geographic else chosen
-    )
+    choice = source.choice._replace(are_named=are_named, ids=tuple(frame.columns[ids]))
+    places, choice = in_order(frame, chosen, choice, weights_place, metric)
     used = frame if places == list(range(frame.shape[1])) else frame.iloc[:, places]
     fields = [
         Field(name) if kind.kind in "biuf" else field_for(used.iloc[:, at])
@@ -106,12 +101,6 @@ def _source(frame: pd.DataFrame, options: Options, metric: Metric) -> Source:
     if metric.has_coordinates and all(map(is_number, fields)):
         misread.refuse_totals(frame, values)
     rest = sorted(set(range(frame.shape[1])) - set(places))
-    in_turn = [at for at in chosen if at in places]
-    choice = source.choice._replace(
-        are_named=are_named,
-        are_reordered=metric.is_geographic and not sorted(places) == places == in_turn,
-        ids=tuple(frame.columns[ids]),
-    )
     others = frame.iloc[:, rest].copy() if rest else None
     return replace(
         source,
@@ -122,6 +111,22 @@ def _source(frame: pd.DataFrame, options: Options, metric: Metric) -> Source:
         places=places,
         types=tuple(used.dtypes),
     )
+
+
+def in_order(
+    frame: pd.DataFrame, chosen: list[int], choice: Choice, weights: int | None, metric: Metric
+) -> tuple[list[int], Choice]:
+    """Return the places of the ``chosen`` columns as ``metric`` takes them."""
+    if weights in chosen:
+        raise ValueError(
+            f"Column {choice.weights!r} has the weights, so it is no coordinate. Take it out of "
+            "columns."
+        )
+    if not metric.is_geographic:
+        return chosen, choice
+    places = columns.latitude_longitude(frame, chosen, choice.are_named)
+    in_turn = [at for at in chosen if at in places]
+    return places, choice._replace(are_reordered=not sorted(places) == places == in_turn)
 
 
 def _rows(frame: pd.DataFrame, options: Options) -> tuple[Source, int | None]:

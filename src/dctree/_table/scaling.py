@@ -98,6 +98,16 @@ def fit(
     return Scaling(workers.map(step, range(len(columns))))
 
 
+def fit_to_tallies(tallies: list[Tally] | None, columns: list[tuple[Field, Way]]) -> Scaling:
+    """Return the scaling of rows that are known by a tally of each column, where that is needed."""
+    steps = []
+    for at, column in enumerate(columns):
+        tally = tallies[at] if tallies else Tally.of(np.zeros(1))
+        values = tally.values[:, None]
+        steps += fit(values, tally.weights, [column], constant_columns(values), 0, SERIAL).steps
+    return Scaling(steps)
+
+
 def spread_on_earth(values: Floats, weights: Sizes | None) -> float:
     """Return the kilometres that rows of (latitude, longitude) spread by, in each direction."""
     spreads = np.array(

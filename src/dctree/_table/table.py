@@ -1,16 +1,15 @@
 """A tree's own snapshot of its input."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from dctree._arrays import Floats, Indices, Mask, Sizes, Values
+from dctree._arrays import Floats, Indices, Mask, Sizes
 from dctree._checks import warn
 from dctree._metrics import LogVolumes, Metric
 from dctree._runtime.workers import SERIAL, Workers
@@ -20,42 +19,12 @@ from dctree._table.columns import LABELS, listing
 from dctree._table.fields import Category, Field, Time, Vector, is_number
 from dctree._table.frames import as_rows, as_values
 from dctree._table.scales import Scale, Way
+from dctree._table.snapping import Snap
+from dctree._table.source import Source
 from dctree._table.units import units_differ
 
 _ALL = slice(None)
 _FEW_COLUMNS = 31  # as numbered questions or days may be, each of which still says something
-
-
-class Choice(NamedTuple):
-    """How the table came, and how its columns were chosen."""
-
-    has_index: bool = True  # of its own, which an array has not
-    are_named: bool = True
-    are_reordered: bool = False  # to put latitude and longitude first
-    ids: tuple[Hashable, ...] = ()  # the columns that were left out as ids
-    weights: Hashable = None  # the column that has them
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """What was read from a frame, for every row."""
-
-    index: "pd.Index[Any]"
-    fields: list[Field]
-    values: Values  # the numbers of the fields, side by side
-    weights: Sizes | None = None
-    subset: Mask | None = None  # the rows that were asked for
-    choice: Choice = field(default_factory=Choice)
-    others: pd.DataFrame | None = None  # the columns that are not used
-    places: list[int] | None = None  # where the used ones stood among all
-    types: tuple[Any, ...] = ()  # and how they were stored
-    frame_id: object = field(default_factory=object)  # the same in all that are rebuilt from it
-
-    def parts(self) -> Iterator[tuple[Field, Floats]]:
-        """Yield each field with its values."""
-        start = 0
-        for one in self.fields:
-            yield one, self.values[:, start : (start := start + one.width)]
 
 
 class NewRows(NamedTuple):
@@ -84,7 +53,7 @@ class Table:
         self.source, self.given_scale = source, scale
         self.index, self.fields, self.values = source.index, source.fields, source.values
         self.columns = [one.name for one in source.fields]
-        finite = _finite_rows(self.values)
+        finite = finite_rows(self.values)
         wanted = finite if source.subset is None else finite & source.subset
         counted = wanted if source.weights is None else wanted & (source.weights > 0)
         if not counted.any():
@@ -100,8 +69,13 @@ class Table:
             is_fitted = any(way.name in scales.FITTED for way in ways)
             constant = scaling.constant_columns(rows) if is_fitted else np.zeros(0, bool)
         self.metric, self.constant, self.ways = metric, constant, ways
-        self.scaling = scaling.fit(rows, weights, by_value, constant, metric.apart, workers)
-        self.points = self.scaling.apply(self.values, workers)
+        self.snap: Snap | None = None
+        if (grid := source.grid) is None:
+            self.scaling = scaling.fit(rows, weights, by_value, constant, metric.apart, workers)
+        else:
+            self.scaling = scaling.fit_to_tallies(grid.tallies, by_value)
+            self.snap = Snap(grid.resolution, grid.resolution * metric.degrees)
+        self.points = self._points_of(self.values, workers)
         self.usable = metric.usable(self.points, wanted, self.columns)
         self.kept = self.usable & counted  # a usable row of no weight is labelled as a new one is
 
@@ -200,8 +174,8 @@ class Table:
             )
         used = frame.iloc[:, column_rules.match(frame, self.columns)] if by_name else frame
         values = as_values(used, self.fields)
-        points = self.scaling.apply(values)
-        kept = self.metric.usable(points, _finite_rows(values), self.columns)
+        points = self._points_of(values)
+        kept = self.metric.usable(points, finite_rows(values), self.columns)
         # Scaling may take a distant row past the largest float.
         points = _subset(points, kept)
         points = points if np.isfinite(points).all() else np.nan_to_num(points)
@@ -221,12 +195,6 @@ class Table:
         header = pd.Index([*facts.columns, *names], tupleize_cols=False)
         return pd.concat([facts, values], axis=1, ignore_index=True).set_axis(header, axis=1)
 
-    def series(self, positions: Indices, values: Floats, name: str) -> "pd.Series[float]":
-        """Return ``values`` of the rows at ``positions`` on the index, and NaN for the others."""
-        full = np.full(len(self.index), np.nan)
-        full[positions] = values
-        return pd.Series(full, self.index.copy(), name=name, copy=False)
-
     def report(self, values: Floats, usable: Mask) -> None:
         """Warn of the rows of ``values`` that are not ``usable``."""
         if usable.all():
@@ -237,6 +205,10 @@ class Table:
         if not gaps.any(axis=1).all():
             causes.append(self.metric.unusable)
         warn(f"Left out {len(gaps):,} of {len(usable):,} rows with {', or '.join(causes)}.")
+
+    def _points_of(self, values: Floats, workers: Workers = SERIAL) -> Floats:
+        points = self.scaling.apply(values, workers)
+        return points if self.snap is None else self.snap.centers(points)
 
     def _automatic(
         self, rows: Floats, weights: Sizes | None, metric: Metric, workers: Workers
@@ -287,7 +259,7 @@ def label_series(index: "pd.Index[Any]", kept: Mask, labels: Indices) -> "pd.Ser
     return pd.Series(array, index.copy(), name=LABELS, copy=False)
 
 
-def _finite_rows(values: Floats) -> Mask:
+def finite_rows(values: Floats) -> Mask:
     finite = np.isfinite(values)
     return np.ones(len(values), bool) if finite.all() else np.asarray(finite.all(axis=1))
 

@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.api import types
 
 from dctree import _checks
-from dctree._arrays import Mask, Sizes
+from dctree._arrays import Floats, Mask, Sizes
 from dctree._table import columns
 from dctree._table.kinds import Column, kind_of
 
@@ -77,10 +77,15 @@ def _aligned(what: str, given: Any, index: "pd.Index[Any]", by_label: bool) -> C
 
 
 def _checked(column: Column, what: str) -> Sizes:
+    return exact(valid(column, what), what)
+
+
+def valid(column: Column, what: str) -> Floats:
+    """Return some weights as floats, or refuse them."""
     if kind_of(column) not in ("number", "boolean"):
         raise ValueError(f"{what} must be numbers, not {column.dtype}.")
     weights = column.to_numpy(np.float64, na_value=np.nan)
-    if not 0 <= weights.min() <= (most := weights.max()) < np.inf:
+    if not 0 <= weights.min() <= weights.max() < np.inf:
         at = int(np.argmin((weights >= 0) & (weights < np.inf)))
         fault = (
             "missing" if np.isnan(weights[at]) else "negative" if weights[at] < 0 else "infinite"
@@ -89,16 +94,20 @@ def _checked(column: Column, what: str) -> Sizes:
             f"{what} must be finite and at least 0, but the one at position {at} is {fault}. "
             "Drop such rows, or give them the weight 0."
         )
-    if most == 0:
+    return weights
+
+
+def exact(weights: Floats, what: str) -> Sizes:
+    """Round ``weights`` up to a common step, so that no order of rows can change a sum."""
+    if (most := weights.max()) == 0:
         raise ValueError(f"{what} must not all be zero.")
-    # Rounded up to a common step, weights have exact sums, which no order of rows can change.
-    total = _rounded(weights, most * len(weights)).sum() if most < 2.0**_BITS else np.inf
+    total = rounded(weights, most * len(weights)).sum() if most < 2.0**_BITS else np.inf
     if total >= 2.0**_BITS:
         raise ValueError(f"{what} must add up to less than 2**{_BITS}. Use a larger unit.")
     whole = weights.astype(np.int64)
-    return whole if np.array_equal(whole, weights) else _rounded(weights, total)
+    return whole if np.array_equal(whole, weights) else rounded(weights, total)
 
 
-def _rounded(weights: Sizes, total: float) -> Sizes:
+def rounded(weights: Sizes, total: float) -> Sizes:
     step = 2.0 ** max(int(np.frexp(total)[1]) - _BITS, -1000)
     return np.asarray(np.ceil(weights / step) * step)

@@ -12,17 +12,21 @@ from dctree._model import membership as soft
 from dctree._model.distance_model import need_distances
 from dctree._model.labelling import NOISE, Labelling
 from dctree._model.predict import all_labels, predict, predict_details, row_strengths
+from dctree._runtime.workers import SERIAL
 from dctree._table.columns import LABELS
+from dctree._table.snapping import Groups
+from dctree._table.spreading import by_row, series_by_row
 from dctree._table.table import NewRows, label_series
 
 
 def labels(found: Labelling) -> "pd.Series[int]":
     by_position, has_label = all_labels(found)
-    return label_series(found.model.table.index, has_label, by_position)
+    return by_row(table := found.model.table, label_series(table.index, has_label, by_position))
 
 
 def names(found: Labelling) -> "pd.Series[Any]":
-    return pd.Series(_names(found, *all_labels(found)), found.model.table.index.copy(), name=LABELS)
+    table, named = found.model.table, _names(found, *all_labels(found))
+    return by_row(table, pd.Series(named, table.index.copy(), name=LABELS))
 
 
 def point_types(found: Labelling) -> "pd.Series[Any]":
@@ -30,17 +34,23 @@ def point_types(found: Labelling) -> "pd.Series[Any]":
     is_core = np.append(found.core(), False)[found.model.rows.slot]
     codes = np.where(has_label, np.where(by_position < 0, 2, ~is_core), -1)
     types = pd.Categorical.from_codes(codes, pd.Index(["core", "border", "noise"]))
-    return pd.Series(types, found.model.table.index.copy(), name="point_type")
+    table = found.model.table
+    return by_row(table, pd.Series(types, table.index.copy(), name="point_type"))
 
 
 def probabilities(found: Labelling) -> "pd.Series[float]":
     model = need_distances(found.model, "probabilities")
     strength = row_strengths(model, found, found.parts, Hooks.own(len(found.parts)))
-    return model.table.series(model.rows.position, strength, "probability")
+    return series_by_row(model.table, model.rows.position, strength, "probability")
 
 
 def predicted(found: Labelling, new: NewRows) -> "pd.Series[int]":
-    return label_series(new.labels, new.kept, _among(new.kept, predict(found, new.points), -1))
+    if (snap := found.model.table.snap) is None:
+        labels = predict(found, new.points)
+    else:  # once for each cell
+        groups = Groups.of(snap.cells(new.points), SERIAL)
+        labels = predict(found, new.points.take(groups.leaders(), axis=0)).take(groups.numbers())
+    return label_series(new.labels, new.kept, _among(new.kept, labels, -1))
 
 
 def details(found: Labelling, new: NewRows) -> pd.DataFrame:
@@ -70,7 +80,8 @@ def membership(found: Labelling, new: NewRows | None) -> pd.DataFrame:
     else:
         kept, shares = new.kept, soft.membership(found, new.points, predict(found, new.points))
     header = pd.RangeIndex(found.n_clusters, name=LABELS)
-    return pd.DataFrame(_among(kept, shares, np.nan).T, index.copy(), header, copy=False)
+    frame = pd.DataFrame(_among(kept, shares, np.nan).T, index.copy(), header, copy=False)
+    return by_row(table, frame) if new is None else frame
 
 
 def _names(found: Labelling, labels: Indices, has_label: Mask) -> Any:

@@ -42,7 +42,10 @@ def clustering_text(found: Labelling) -> str:
 def tree_text(model: Model) -> str:
     """Say what a tree was built from, and draw its main branches."""
     table, n, kept = model.table, model.rows.n_input, len(model.rows)
-    facts = [f"{n:,} rows" + f" ({n - kept:,} left out)" * (n > kept)]
+    facts = [
+        f"{n:,} {'cells' if table.source.grid else 'rows'}"
+        + f" ({n - kept:,} left out)" * (n > kept)
+    ]
     if table.metric.has_coordinates:
         facts.append(f"columns {listing(table.columns, 4)}")
     return f"{', '.join(facts + options(model))}\n{_outline(model)}"
@@ -56,6 +59,8 @@ def options(model: Model) -> list[str]:
     if model.weights is not None:
         column = "" if choice.weights is None else f" from {choice.weights!r}"
         words.append(model.amount(model.hierarchy.mass[0]) + column)
+    if grid := model.table.source.grid:
+        words.append(f"resolution {grid.resolution:g} {model.table.metric.unit}".strip())
     return words + scales.words(model.table.scale) + model.options()
 
 

@@ -19,6 +19,7 @@ from dctree._model.predict import all_labels
 from dctree._model.selection import Selection
 from dctree._public import inner
 from dctree._table.scales import plain_name
+from dctree._table.spreading import marked
 from dctree._view.branches import condense_within
 from dctree._view.scatter import Scatter
 from dctree._view.tint import Tints
@@ -139,7 +140,7 @@ class Build:
         for known in self.chain:
             if known.changes == changes and _same(known.outer and known.outer.rows, rows):
                 return known if known.outer is outer else Build(known.tree, self.base, outer)
-        wanted = changes | ({"rows": rows} if outer else {})
+        wanted = changes | ({"rows": marked(source.model.table, outer.rows)} if outer else {})
         return Build(_rebuild(source.tree, wanted), self.base, outer)
 
 

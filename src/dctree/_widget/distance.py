@@ -31,7 +31,7 @@ _SAMPLE_CELLS = 200_000
 def describe(model: DistanceModel) -> dict[str, Any]:
     """Return the form as it stands, and what may be chosen in it."""
     table, sample = model.table, _sample(model)
-    has_columns = table.metric.has_coordinates
+    has_columns = _is_open(table)
     place = place_columns(sample) if has_columns else []
     metrics = [it for it in _METRICS if it != "haversine" or place] if has_columns else []
     kinds = {at: _kind(table, sample.iloc[:, at]) for at in range(sample.shape[1] * has_columns)}
@@ -69,7 +69,7 @@ def changes_for(model: DistanceModel, form: Form) -> Changes:
 def preview(model: DistanceModel, form: Form) -> list[float]:
     """Return the share of each column that a form uses, by a sample of the rows."""
     table, sample = model.table, _sample(model)
-    if not table.metric.has_coordinates:
+    if not _is_open(table):
         return []
     changes = changes_for(model, form)
     del changes["min_points"]
@@ -100,6 +100,11 @@ def shares(table: Table) -> dict[Hashable, float]:
     for owner, spread in zip(owners, spreads / (spreads.sum() or 1), strict=True):
         found[owner] += float(spread)
     return found
+
+
+def _is_open(table: Table) -> bool:
+    """Tell whether a rebuild can change the columns, the scale and the metric."""
+    return table.metric.has_coordinates and table.source.grid is None
 
 
 def _sample(model: DistanceModel) -> pd.DataFrame:
@@ -134,7 +139,7 @@ def _form(model: DistanceModel) -> Form:
         else:
             way, amount = entry if isinstance(entry, tuple) else ("per", entry)
             used.append({"at": at, "way": way, "amount": str(amount)})
-    used = used if table.metric.has_coordinates else []
+    used = used if _is_open(table) else []
     return {"metric": table.metric.name, "minPoints": model.cloud.min_points, "used": used}
 
 

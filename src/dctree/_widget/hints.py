@@ -34,7 +34,7 @@ def hints(table: Table, *, weighs_columns: bool) -> list[Hint]:
     ``weighs_columns`` says that the tree has a distance, in which a wide column counts for more.
     """
     is_plain = table.metric.has_coordinates and not table.metric.is_geographic
-    if len(table.columns) < 2 or not is_plain:
+    if len(table.columns) < 2 or not is_plain or table.source.grid:
         return []
     kept = np.flatnonzero(table.kept)
     positions = kept[:: len(kept) // max(1000, _SAMPLE_CELLS // table.points.shape[1]) + 1]

@@ -29,6 +29,9 @@ class Sketch(NamedTuple):
     whole: Ints  # the rows as whole numbers, two int16 in each entry
     squares: Ints  # (n, slabs) their sum up to the end of each slab
 
+    def take(self, points: Ints) -> Sketch:
+        return Sketch._make(it.take(points, axis=0) for it in self)
+
 
 class Frame(NamedTuple):
     """A shift, a scale and then the rotation x - x @ left @ right, a product of reflections."""

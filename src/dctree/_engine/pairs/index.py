@@ -9,6 +9,7 @@ from dctree._engine.pairs.cells import ROUNDS, Centers
 from dctree._engine.pairs.frame import Frame
 from dctree._engine.pairs.lists import Lists
 from dctree._engine.pairs.search import Placed, Search
+from dctree._engine.pairs.shards import OwnSweep
 from dctree._engine.pairs.spanning import Spanning
 from dctree._engine.pairs.sweep import Sweep
 from dctree._runtime.workers import Workers
@@ -34,8 +35,9 @@ class PairIndex:
         self.rank = np.arange(len(points), dtype=np.int32)
         self._frame, self._probes = Frame.fitted(points), 1 if is_exact else _PROBES
         sketch = self._frame.sketch(points, workers)
-        self._sweep = Sweep(centers := Centers.fitted(sketch.rows, workers), self._frame.scale)
+        self._centers = centers = Centers.fitted(sketch.rows, workers)
         self._own = Placed(points, sketch, centers.homes(sketch.rows, self._probes, workers))
+        self._sweep = OwnSweep(Sweep(centers, self._frame.scale), self._own.homes[:, 0])
         self._kept: Lists | None = None
 
     def arrange(self, queries: Floats, workers: Workers) -> Indices:
@@ -100,4 +102,4 @@ class PairIndex:
 
     def _placed(self, queries: Coordinates, probes: int, workers: Workers) -> Placed:
         sketch = self._frame.sketch(queries, workers)
-        return Placed(queries, sketch, self._sweep.centers.homes(sketch.rows, probes, workers))
+        return Placed(queries, sketch, self._centers.homes(sketch.rows, probes, workers))

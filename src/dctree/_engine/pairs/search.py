@@ -12,7 +12,7 @@ from dctree._engine.pairs.cells import ROUNDS, Cells
 from dctree._engine.pairs.formula import measured
 from dctree._engine.pairs.frame import Sketch
 from dctree._engine.pairs.lists import Lists, insert
-from dctree._engine.pairs.sweep import Sweep
+from dctree._engine.pairs.shards import OwnSweep
 from dctree._engine.pairs.tiles import Side
 from dctree._runtime.blas import one_blas_thread
 from dctree._runtime.workers import Workers
@@ -33,7 +33,7 @@ class Placed(NamedTuple):
 class Search(NamedTuple):
     """Unless it ``is_exact``, a query meets only the cells of its homes."""
 
-    sweep: Sweep
+    own: OwnSweep
     points: Placed
     core: Floats
     queries: Placed  # if these are the points, their cores are 0
@@ -64,7 +64,7 @@ class Search(NamedTuple):
     def _guesses(self, cells: Cells, k: int) -> Floats:
         """Return a little over each query's k-th cost in its own cell, to begin with."""
         guesses, others = np.full(len(cells.member), np.inf), self._cells()
-        scale = self.sweep.scale
+        scale = self.own.sweep.scale
 
         @one_blas_thread()
         def guess(cell: int) -> None:
@@ -108,13 +108,13 @@ class Search(NamedTuple):
                 if is_mutual:
                     insert(lists, Edges(pairs.b, pairs.a, pairs.weight))
 
-        if is_mutual:
-            insert(lists, Edges(own := which.astype(np.int32), own, zeros))
         first, *later = np.hsplit(queries.homes, [1, 4])
         rounds = range(ROUNDS if self.is_exact else 1)
-        self.sweep.run(points if is_mutual else side(first), points, rounds, take, self.workers)
-        for homes in filter(np.size, later):
-            self.sweep.run(side(homes), points, rounds, take, self.workers)
+        if is_mutual:
+            insert(lists, Edges(own := which.astype(np.int32), own, zeros))
+            self.own.run(points, rounds, take, self.workers)
+        for homes in filter(np.size, later if is_mutual else [first, *later]):
+            self.own.sweep.run(side(homes), points, rounds, take, self.workers)
 
     def _costed(self, pairs: Edges) -> Edges:
         distance = measured(self.queries.coordinates, pairs.a, self.points.coordinates, pairs.b)

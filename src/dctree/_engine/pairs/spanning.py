@@ -8,17 +8,17 @@ import threading
 import numpy as np
 from pandas import factorize
 
-from dctree._arrays import Floats, Indices, Longs, inverse
+from dctree._arrays import Floats, Indices, inverse
 from dctree._engine.boruvka import kruskal
 from dctree._engine.index import Candidates, Edges
 from dctree._engine.pairs.cells import Cells
 from dctree._engine.pairs.formula import measured
 from dctree._engine.pairs.search import Placed
-from dctree._engine.pairs.sweep import Sweep
+from dctree._engine.pairs.shards import OwnSweep
 from dctree._engine.pairs.tiles import Side
 from dctree._hierarchy.build import build
 from dctree._hierarchy.distances import Distances, gaps
-from dctree._runtime.workers import Workers
+from dctree._runtime.workers import SERIAL, Workers
 
 _HELD = 4  # new edges for each point, past which they are cut down to a forest
 
@@ -26,7 +26,7 @@ _HELD = 4  # new edges for each point, past which they are cut down to a forest
 class Spanning:
     """The best tree so far. Infinite edges join what nothing else does yet."""
 
-    def __init__(self, sweep: Sweep, points: Placed, core: Floats, listed: Candidates) -> None:
+    def __init__(self, sweep: OwnSweep, points: Placed, core: Floats, listed: Candidates) -> None:
         self._sweep, self._points, self._core = sweep, points, core
         self._floor = np.maximum(core, listed.radius)  # no unlisted pair of a point costs less
         own = np.arange(len(core), dtype=np.int32)
@@ -50,8 +50,7 @@ class Spanning:
         limit = self._apart(np.repeat(first, np.diff(cells.bounds)), cells.member)
         side = Side(sketch, cells, self._floor, limit[inverse(cells.member)])
 
-        def limits(cell: int, others: Longs) -> Floats:
-            return self._apart(np.full(len(others), first[cell]), first[others])
+        limits = self._distances.matrix(self._slot[first], self._slot[first], SERIAL)
 
         def take(pairs: Edges) -> None:
             pairs = self._improving(pairs if is_thorough else self._nearest_of_parts(pairs))
@@ -62,7 +61,7 @@ class Spanning:
                     if sum(len(it.a) for it in found) > _HELD * len(homes):
                         found[:] = [kruskal(Edges.chained(found), len(homes))]
 
-        self._sweep.run(side, side, rounds, take, workers, limits)
+        self._sweep.run(side, rounds, take, workers, limits)
         if found:
             self._take_in(found)
 

@@ -6,14 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dctree._arrays import Floats, Longs
+from dctree._arrays import Floats
 from dctree._engine.index import Edges
 from dctree._engine.pairs import tiles
 from dctree._engine.pairs.cells import Centers
 from dctree._engine.pairs.tiles import Side, Tiles
 from dctree._runtime.workers import Workers
-
-TileLimits = Callable[[int, Longs], Floats]  # of a cell with each of some others
 
 
 class Sweep(NamedTuple):
@@ -29,11 +27,12 @@ class Sweep(NamedTuple):
         rounds: range,
         take: Callable[[Edges], None],
         workers: Workers,
-        limits: TileLimits = lambda cell, others: np.zeros(len(others)),
+        limits: Floats | None = None,
     ) -> None:
         """Pass on every pair that may be wanted, from any thread, and once if the sides are one.
 
-        ``take`` must copy what it keeps. It may lower the sides' limits.
+        ``take`` must copy what it keeps. It may lower the sides' limits. ``limits`` (cells,
+        cells) are those of the tiles.
         """
         is_mirrored, cells = own is other, np.arange(len(other.cells.home))
         most, held = int(np.diff(own.cells.bounds).max()), threading.local()
@@ -45,9 +44,8 @@ class Sweep(NamedTuple):
                 is_due &= (cells > cell) == (cells + cell) % 2
             if not len(others := np.flatnonzero(is_due)):
                 return
-            due = Tiles(
-                cell, others, limits(cell, others), is_mirrored, self.centers.places, self.scale
-            )
+            limit = np.zeros(len(others)) if limits is None else limits[cell, others]
+            due = Tiles(cell, others, limit, is_mirrored, self.centers.places, self.scale)
             if not hasattr(held, "scratch"):
                 held.scratch = tiles.new_scratch(own.sketch, most)
             scratch, done = held.scratch, 0

@@ -1,5 +1,11 @@
 """The other libraries, each called so that it computes what we do."""
 
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import fast_hdbscan as fast
 import hdbscan as reference
 import numpy as np
@@ -15,10 +21,24 @@ def spanning_weights(X, min_points=5):
     return quitefastmst.mst_euclid(X, M=min_points - 1)[0]
 
 
-def hdbscan_rs(X):
-    import hdbscan_rs as rust  # built from source, so the other sections run without it
+def hdbscan_rs_seconds(X):
+    """Time it in the Python that ``HDBSCAN_RS_PYTHON`` names, as it has no wheel for ours."""
+    code = f"""
+import io, sys, numpy, hdbscan_rs, timing
+X = numpy.load(io.BytesIO(sys.stdin.buffer.read()))
+print(timing.race(lambda: hdbscan_rs.HDBSCAN({MIN_CLUSTER_SIZE}, 5).fit_predict(X))[0].seconds)
+"""
+    np.save(stored := io.BytesIO(), X)
+    command = [os.environ.get("HDBSCAN_RS_PYTHON", sys.executable), "-c", code]
+    return float(
+        subprocess.check_output(command, input=stored.getvalue(), cwd=Path(__file__).parent)
+    )
 
-    return rust.HDBSCAN(MIN_CLUSTER_SIZE, 5).fit_predict(X)
+
+def evoc(X):
+    from evoc import EVoC  # which is slow to import
+
+    return EVoC().fit_predict(X)
 
 
 def fast_hdbscan(X):

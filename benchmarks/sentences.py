@@ -55,7 +55,7 @@ def _banking():
 
 
 def blended(n, blend=1.0, noise=0.3, seed=7):
-    """Banking questions, each moved towards one of its 20 nearest and by noise of their spectrum."""
+    """Banking questions, each moved towards one of its 20 nearest and by noise like them."""
     r, (E, topic) = np.random.default_rng(seed), _banking()
     nearest, own = np.argsort(-E @ E.T)[:, 1:21], r.integers(0, len(E), n)
     root = np.linalg.cholesky(np.cov(E.T) + 1e-9 * np.eye(384)).T.astype(np.float32)

@@ -36,6 +36,17 @@ def heavy_tails(n, p, seed=0):
     return np.random.default_rng(seed).standard_cauchy((n, p))
 
 
+def random_walk(n, p, seed=0):
+    """Its steps are from Student's t with two degrees of freedom."""
+    return np.random.default_rng(seed).standard_t(2, (n, p)).cumsum(axis=0)
+
+
+def ring(n, p, seed=0):
+    """Half of the rows on a sphere, and the others very near its centre."""
+    X = gaussian(n, p, seed)
+    return np.vstack([X[::2] / np.linalg.norm(X[::2], axis=1, keepdims=True), X[1::2] * 1e-6])
+
+
 def sorted_rows(n, p, seed=0):
     X = blobs(n, p, seed)
     return X[np.argsort(X[:, 0])]

@@ -20,6 +20,7 @@ from sklearn.neighbors import kneighbors_graph
 
 import peers
 import report
+import sentences
 import shapes
 from dctree import DCTree
 from dctree.sklearn import DCTreeClustering
@@ -51,6 +52,10 @@ def real():
         yield f"{name.replace('_', ' ')} {len(X):,} x {X.shape[1]}", X
 
 
+def default_labels(X, **options):
+    return partial(pd.DataFrame(X).dc.cluster, progress=False, **options)
+
+
 def cluster(X, **options):
     frame = pd.DataFrame(X)
     return partial(frame.dc.cluster, min_cluster_size=peers.MIN_CLUSTER_SIZE, scale=None, **options)
@@ -67,13 +72,14 @@ def tree_row(case, X, min_points=5):
 
 def tree():
     sizes = {
-        "blobs": [(MILLION, 2), (100_000, 2), (MILLION, 3), (250_000, 5), (100_000, 10)],
-        "gaussian": [(MILLION, 1), (MILLION, 2), (250_000, 5), (100_000, 10)],
+        "blobs": [(MILLION, 2), (100_000, 2), (MILLION, 3), (500_000, 5), (100_000, 10)],
+        "gaussian": [(MILLION, 1), (MILLION, 2), (100_000, 3), (500_000, 5), (100_000, 10)],
         "uniform": [(MILLION, 2), (100_000, 8)],
         "filaments": [(MILLION, 3), (200_000, 16)],
         "heavy_tails": [(MILLION, 2), (100_000, 6)],
         "sorted_rows": [(MILLION, 2)],
-        "integer_grid": [(MILLION, 2), (200_000, 6)],
+        "integer_grid": [(MILLION, 2), (500_000, 6)],
+        "random_walk": [(500_000, 3)],
         "repeated": [(MILLION, 2), (200_000, 8)],
     }
     for shape in sizes:
@@ -130,7 +136,7 @@ def tables():
 
 
 def labels():
-    rivals = [peers.hdbscan_rs, peers.fast_hdbscan, peers.fast_plscan]
+    rivals = [peers.fast_hdbscan, peers.fast_plscan]
     slow = [peers.hdbscan, peers.scikit_learn]
     for peer in rivals + slow:
         peer(shapes.blobs(2000, 2))  # some compile first
@@ -141,25 +147,45 @@ def labels():
         field = rivals + slow * (len(X) <= 25_000)
         if X.shape[1] > 30:
             field.remove(peers.fast_hdbscan)  # which turns to an approximate search
-        ours, *theirs = race(cluster(X, progress=False), *(partial(peer, X) for peer in field))
-        run, name = min(zip(theirs, field, strict=True), key=lambda entry: entry[0].seconds)
-        rows.append(Row(case, ours.seconds, name.__name__, run.seconds))
-        yield rows[-1]
-    ours, theirs = (geometric_mean(getattr(row, it) for row in rows) for it in ("ours", "theirs"))
+        jobs = default_labels(X), cluster(X, progress=False), *(partial(it, X) for it in field)
+        ours, textbook, *theirs = race(*jobs)
+        times = {it.__name__: run.seconds for it, run in zip(field, theirs, strict=True)}
+        times["hdbscan_rs"] = peers.hdbscan_rs_seconds(X)
+        name = min(times, key=times.get)
+        rows.append((ours.seconds, textbook.seconds, times[name]))
+        yield Row(case, ours.seconds, name, times[name])
+    ours, textbook, theirs = map(geometric_mean, zip(*rows, strict=True))
     yield Row("geometric mean", ours, "the fastest on each", theirs)
+    yield Row("the same with `min_cluster_size=25`", textbook, "the fastest on each", theirs)
 
 
 def wide():
-    case, X = made("embeddings", 10_000, 384)
-    DCTree(X, progress=False)  # this path compiles once too
-    for metric in "euclidean", "cosine":
-        brute = partial(peers.scikit_learn, X, algorithm="brute", metric=metric, n_jobs=-1)
-        ours, theirs = race(cluster(X, metric=metric, progress=False), brute)
-        assert adjusted_rand_score(ours.result, theirs.result) > 0.99
-        yield Row(f"{case}, {metric}", ours.seconds, "scikit-learn, brute", theirs.seconds)
-    case, X = made("embeddings", 100_000, 384)
-    ours, theirs = race(cluster(X, progress=False), partial(peers.products, X))
-    yield Row(case, ours.seconds, "float32 `X @ X.T`", theirs.seconds)
+    DCTree(sentences.blended(6000)[0], progress=False)  # this path compiles once too
+    for n in 50_000, 100_000:
+        for name, (X, _) in sentences.kinds(n):
+            build = partial(DCTree, X, metric="cosine", progress=False)
+            ours, theirs = race(build, partial(peers.products, X))
+            yield Row(f"{name} {n:,}", ours.seconds, "float32 `X @ X.T`", theirs.seconds)
+
+
+def approximate():
+    for job in default_labels(X := sentences.blended(6000)[0], exact=False), partial(peers.evoc, X):
+        job()
+    for name, (X, topics) in sentences.kinds(100_000):
+        tree = partial(DCTree, X, metric="cosine", progress=False)
+        ours, theirs = race(default_labels(X, metric="cosine", exact=False), partial(peers.evoc, X))
+        exact = tree()
+        same = (tree(exact=False).core_distances == exact.core_distances).mean()
+        case = f"{name} 100,000: {same:.1%} of the core distances"
+        if topics is not None:
+            scores = (
+                adjusted_rand_score(topics, it) for it in (ours.result, exact.hdbscan().labels)
+            )
+            case += ", ARI {:.3f} for {:.3f}".format(*scores)
+        yield Row(case, ours.seconds, "EVoC", theirs.seconds)
+    X = sentences.blended(MILLION)[0]
+    ours, theirs = race(default_labels(X, metric="cosine", exact=False), partial(peers.evoc, X))
+    yield Row("blended 1,000,000", ours.seconds, "EVoC", theirs.seconds)
 
 
 def start():
@@ -297,9 +323,11 @@ print(memory, timing.race(lambda: dctree.DCTree(X))[0].seconds if X.shape[1] == 
     yield Row("time, 10,000,000 x 2", long, "1,000,000 x 2", short)
     yield Row("memory, 10,000,000 x 2", many, "1,000,000 x 2", few, "B")
     yield Row("memory, 1,000,000 x 2", few, "the table", 8 * MILLION * 2, "B")
-    memory, _ = python(job.format("embeddings(100_000, 384, 7)"))
-    yield Row("memory, 100,000 x 384", memory, "the table", 8 * 100_000 * 384, "B")
-    for size in ("blobs", MILLION, 2), ("gaussian", 250_000, 5), ("embeddings", 10_000, 384):
+    memory, _ = python(job.format('embeddings(100_000, 384, 7).astype("f4")'))
+    yield Row("memory, 100,000 x 384 in float32", memory, "the table", 4 * 100_000 * 384, "B")
+    half, whole = race(*(partial(DCTree, made("ring", n, 2)[1]) for n in (200_000, 400_000)))
+    yield Row("time, ring 400,000 x 2", whole.seconds, "200,000 x 2", half.seconds)
+    for size in ("blobs", MILLION, 2), ("gaussian", 250_000, 5), ("embeddings", 20_000, 384):
         case, X = made(*size)
         two, one = race(*(partial(DCTree, X, n_jobs=n, progress=False) for n in (2, 1)))
         yield Row(f"two threads, {case}", two.seconds, "one thread", one.seconds)
@@ -324,6 +352,7 @@ SECTIONS = [
     tables,
     labels,
     wide,
+    approximate,
     start,
     default,
     queries,

@@ -133,9 +133,9 @@ def test_format_1_gives_the_results_that_were_saved_with_it(name):
         assert eval(found.to_code(), {"tree": found.tree}).names.equals(found.names)
 
 
-@pytest.mark.parametrize("number", [2, 3])
+@pytest.mark.parametrize("number", [2, 3, 4])
 def test_later_formats_give_the_results_that_were_saved_with_them(number):
-    """Format 2 added weights and kinds of column, and format 3 groups, splits and drops."""
+    """Format 2 added weights and kinds of column, 3 groups, splits and drops, and 4 cells."""
     saved = pickle.loads((FORMAT_1.parent / f"format-{number}.pickle").read_bytes())
     for case in saved["cases"].values():
         for found in case["clustering"], pickle.loads(pickle.dumps(case["clustering"])):
@@ -145,6 +145,9 @@ def test_later_formats_give_the_results_that_were_saved_with_them(number):
     assert default.tree.select({"west": saved["node"]}).names[:20].tolist() == ["west"] * 20
     if number == 3:
         assert set(saved["cases"]["grouped"]["clustering"].ungroup().names) == set("abc")
+    if number == 4:
+        assert saved["cases"]["cells"]["clustering"].tree.resolution == 0.2
+        assert not saved["cases"]["approximate"]["clustering"].tree.exact
 
 
 @pytest.mark.parametrize("index", ["id", ["id", "site"], "span"])

@@ -1,6 +1,7 @@
 """``resolution``: the weighted tree of the occupied cells, from pandas or from Dask."""
 
 import pickle
+from itertools import pairwise
 
 import dask.dataframe as dd
 import numpy as np
@@ -30,7 +31,9 @@ def table(n=600):
 def partitioned(frame, cuts):
     """A Dask frame in the same order. A repeated cut leaves an empty partition."""
     bounds = [0, *sorted(cuts), len(frame)]
-    return dd.from_map(frame.iloc.__getitem__, [*map(slice, bounds, bounds[1:])], meta=frame[:0])
+    return dd.from_map(
+        frame.iloc.__getitem__, [slice(*it) for it in pairwise(bounds)], meta=frame[:0]
+    )
 
 
 XY = {"columns": ["x", "y"]}

@@ -6,12 +6,13 @@ import uuid
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import batched, islice
-from typing import Any
+from typing import Any, cast
 
 from dctree._runtime.parcel import Parcel
 from dctree._runtime.workers import WATCHER, Workers
 
 _POLL_SECONDS = 0.05
+_LARGE = 2**23  # bytes
 _QUEUED = 2  # tasks for each of the cluster's threads
 
 
@@ -39,8 +40,23 @@ def shared(value: object) -> Any:
 
 def lazily(task: Callable[[Any], Any], frame: Any) -> Any:
     """Return the lazy results of ``task`` on each partition. It is tried here, on no rows."""
-    like, parcel = task(header(frame)), shared(Parcel(task))
-    return frame.map_partitions(_quietly, parcel, meta=like, enforce_metadata=False)
+    like, node = task(header(frame)), shared(parcel := Parcel(task))
+    if _default_client() is not None and len(parcel.packed()) > _LARGE:
+        with _large_graphs():  # or each ``compute`` would send it again, with a warning
+            node = node.persist()
+    return frame.map_partitions(_quietly, node, meta=like, enforce_metadata=False)
+
+
+def _default_client() -> Any:
+    from dask.base import get_scheduler
+
+    return getattr(get_scheduler(), "__self__", None)
+
+
+def _large_graphs() -> Any:
+    import dask.config
+
+    return dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"})
 
 
 def _quietly(partition: Any, task: Callable[[Any], Any]) -> Any:
@@ -52,14 +68,13 @@ def reduced[T](
     frame: Any, read: Callable[[Any], T], merge: Callable[[T, T], T], workers: Workers
 ) -> T:
     """Read every partition, and merge the results two by two where they are."""
-    from dask.base import get_scheduler
     from dask.delayed import delayed
 
     call, reader, merger = delayed(operator.call), shared(read), shared(merge)
     level = parts = [call(reader, it) for it in frame.to_delayed()]
     while len(level) > 1:
         level = [call(merger, *it) if it[1:] else it[0] for it in batched(level, 2, strict=False)]
-    client = workers.client or getattr(get_scheduler(), "__self__", None)
+    client = workers.client or _default_client()
     if client is None:
         from dask.callbacks import Callback
 
@@ -68,24 +83,20 @@ def reduced[T](
             workers.report(len(state["finished"]), len(state["finished"]) + left)
 
         with Callback(posttask=report):
-            found: T = level[0].compute()
-        return found
+            return cast(T, level[0].compute())
     # A future holds on to its result, so the bar goes by a small mark of each partition.
     with _cancelling(client, client.compute([*level, *map(delayed(type), parts)])) as futures:
         while not futures[0].done():
             workers.report(sum(it.done() for it in futures), len(futures))
             time.sleep(_POLL_SECONDS)
-        found = futures[0].result()
-    return found
+        return cast(T, futures[0].result())
 
 
 @contextmanager
 def placed(values: Iterable[object], workers: Workers) -> Iterator[list[Any]]:
     """Give futures of ``values``. The scheduler keeps them, so no worker's death loses one."""
-    import dask.config
-
     with _cancelling(workers.client, []) as futures:
-        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
+        with _large_graphs():
             for value in values:
                 futures.append(workers.client.compute(shared(value)))
         yield futures

@@ -16,11 +16,14 @@ class Parcel:
         self._function, self._packed = function, packed
         self._lock, self._is_warm = threading.Lock(), False
 
-    def __reduce__(self) -> tuple[type[Self], tuple[None, bytes]]:
+    def packed(self) -> bytes:
         import cloudpickle  # which Dask brings, and which takes a metric that is a lambda
 
         self._packed = self._packed or cloudpickle.dumps(self._function)
-        return type(self), (None, self._packed)
+        return self._packed
+
+    def __reduce__(self) -> tuple[type[Self], tuple[None, bytes]]:
+        return type(self), (None, self.packed())
 
     def __call__(self, argument: Any) -> Any:
         with self._lock:

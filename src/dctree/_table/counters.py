@@ -96,7 +96,7 @@ class Partitions:
         return self._reduced(
             fields,
             lambda frame: _histograms(fields, frame, weigh(frame)),
-            lambda a, b: list(map(Histogram.merged, a, b)),
+            lambda a, b: list(map(Histogram.merged, a, b, strict=True)),
         )
 
     def counts(self, counter: Counter) -> tuple[Counts, Any]:

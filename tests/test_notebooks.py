@@ -1,5 +1,6 @@
 """The example notebooks run, and are saved fit to read."""
 
+import os
 import re
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ from nbclient import NotebookClient
 from inputs import SHARED, shared_table
 
 FOLDER = Path(__file__).parents[1] / "example_notebooks"
+LONGEST_WAIT = 2**31 // 1000  # seconds, past which a new connection of the hub's client overflows
 NOTEBOOKS = pytest.mark.parametrize("path", sorted(FOLDER.glob("*.ipynb")), ids=lambda it: it.stem)
 
 
@@ -19,9 +21,11 @@ def pictures(notebook):
     return sum(any(kind.startswith("image/") for kind in it.get("data", {})) for it in outputs)
 
 
-def need_the_model():
+def need_the_model(monkeypatch):
     if sys.version_info >= (3, 15):
         pytest.skip("ONNX Runtime has no build for this Python.")
+    if int(os.environ.get("HF_HUB_ETAG_TIMEOUT", 0)) > LONGEST_WAIT:
+        monkeypatch.setenv("HF_HUB_ETAG_TIMEOUT", str(LONGEST_WAIT))
     from huggingface_hub import hf_hub_download
 
     try:
@@ -37,7 +41,7 @@ def test_runs(path, monkeypatch, tmp_path):
     for table in re.findall(r"\{folder\}/(\w+)\.csv", path.read_text(encoding="utf-8")):
         shared_table(table)  # skips where it is absent
     if "huggingface_hub" in path.read_text(encoding="utf-8"):
-        need_the_model()
+        need_the_model(monkeypatch)
     monkeypatch.setenv("DCTREE_DATA", str(SHARED))
     monkeypatch.delenv("MPLBACKEND", raising=False)
     strict = "import warnings; warnings.simplefilter('error', UserWarning)"

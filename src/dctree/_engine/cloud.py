@@ -7,11 +7,11 @@ import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints, Longs, Mask, Sizes, Values, inverse
 from dctree._engine import lists, paths
-from dctree._engine.costs import Costs, costs_of, heights
+from dctree._engine.costs import heights
 from dctree._engine.embedded import Coordinates, Embedded, some
+from dctree._engine.graph import Graph, graph_of, with_copies
 from dctree._engine.index import (
     RANK_BITS,
-    Candidates,
     Edges,
     Index,
     Lengths,
@@ -35,16 +35,6 @@ class Density(NamedTuple):
     is_exact: bool = True  # or else a search may miss some neighbours
 
 
-class Graph(NamedTuple):
-    """All that the searches of a build find, by rank."""
-
-    core: Floats
-    reduced_core: Floats  # the core distance as the searches compare it
-    border: Floats  # the least eps at which a core row is within eps; at most ``core``
-    anchor: Ints  # that core row, or the row's own first copy where no other is sooner
-    edges: Edges  # which tied ones depends on the path: store ``Cloud.spanning_tree`` instead
-
-
 class Attachment(NamedTuple):
     """How new rows would join the tree."""
 
@@ -58,11 +48,7 @@ class Cloud:
     """The rows of a table as distinct weighted points in canonical order."""
 
     def __init__(
-        self,
-        rows: Values,
-        space: Space,
-        density: Density,
-        workers: Workers = SERIAL,
+        self, rows: Values, space: Space, density: Density, workers: Workers = SERIAL
     ) -> None:
         self.space, (self.min_points, self.alpha, weights, self.is_exact) = space, density
         workers.limit_threads(rows.size)
@@ -112,34 +98,16 @@ class Cloud:
 
     def _connect(self, index: Index, workers: Workers) -> Graph:
         workers.stage = "neighbours"
-        near = self._neighbors(index, index.points, self.min_points, workers)
-        costs = costs_of(self.space, self.alpha, near.core)
-        lengths = Lengths(near.distance)
-        if near.distance.shape != near.point.shape:
-            lengths = Lengths(near.distance[:0], int(self.space.norm or 0), index.points)
-        candidates = lists.to_candidates(near, lengths, costs.core, index.rank, True, workers)
         first = index.rank if self._is_distinct else workers.take(self._first, index.rank)
-        border, anchor = _borders(index, costs, candidates, first, workers)
-        workers.stage = "spanning tree"
-        edges = index.spanning_tree(costs.core, candidates, workers)
-        del near, lengths, candidates
-        core, reduced_core = np.empty(len(first)), np.empty(len(first))
-
-        def by_rank(at: slice) -> None:
-            place = index.rank[at].astype(np.intp)
-            core[place], reduced_core[place] = costs.real_core(at), costs.core[at]
-            edges.a[at], edges.b[at] = first.take(edges.a[at]), first.take(edges.b[at])
-            edges.weight[at] = costs.heights(edges.weight[at])
-
-        workers.spread(by_rank, len(first), 2**14, 2**15)
-        if self._is_distinct:
-            return Graph(core, reduced_core, border, anchor, edges)
-        copies = self._copies
-        core, reduced_core, border = (it.repeat(copies) for it in (core, reduced_core, border))
-        # Each copy of a row hangs on the one before.
-        copy = np.delete(np.arange(len(self.order), dtype=np.int32), self._first)
-        edges = Edges.chained([edges, Edges(copy - 1, copy, core.take(copy))])
-        return Graph(core, reduced_core, border, anchor.repeat(copies), edges)
+        graph = graph_of(
+            index,
+            self._neighbors(index, index.points, self.min_points, workers),
+            first,
+            self.space,
+            self.alpha,
+            workers,
+        )
+        return graph if self._is_distinct else with_copies(graph, self._first, self._copies)
 
     def _neighbors(
         self, index: Index, queries: Coordinates, rows: int, workers: Workers
@@ -278,21 +246,3 @@ class Cloud:
             )
             self._points = self._lean
         return self._index
-
-
-def _borders(
-    index: Index, costs: Costs, candidates: Candidates, first: Ints, workers: Workers
-) -> tuple[Floats, Ints]:
-    """Return ``Graph.border`` and ``Graph.anchor`` for each point, in canonical order."""
-    best = lists.confirm(candidates, index, index.points, costs.core, costs.core, workers)
-    border, anchor = np.empty(len(first)), np.empty(len(first), np.int32)
-
-    def note(at: slice) -> None:
-        # Only a cost below the point's own core distance is searched for. The rest would
-        # depend on the length of the path's neighbour lists.
-        place, is_sooner = index.rank[at].astype(np.intp), best.cost[at] < costs.core[at]
-        border[place] = np.minimum(costs.heights(best.cost[at]), costs.real_core(at))
-        anchor[place] = np.where(is_sooner, first.take(best.point[at]), first[at])
-
-    workers.spread(note, len(first), 2**14, 2**15)
-    return border, anchor

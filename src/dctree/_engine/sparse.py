@@ -6,7 +6,8 @@ import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints, Mask, inverse
 from dctree._engine.boruvka import Forest
-from dctree._engine.cloud import Cloud, Density, Graph
+from dctree._engine.cloud import Cloud, Density
+from dctree._engine.graph import Graph
 from dctree._engine.index import (
     Candidates,
     Cheapest,

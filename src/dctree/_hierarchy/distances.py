@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints, Longs, inverse
-from dctree._hierarchy.build import ABOVE, COUNT, merge
+from dctree._hierarchy.merges import ABOVE, COUNT, merge
 from dctree._hierarchy.nodes import Hierarchy, leaves
 from dctree._runtime.jit import linear
 from dctree._runtime.sorting import argsort, sort_keys

@@ -13,7 +13,8 @@ from dctree._basins.basins import Basins, Neighborhood, find_basins
 from dctree._basins.fringe import nodes_of
 from dctree._basins.points import listed_for
 from dctree._density.components import leaf_totals
-from dctree._engine.cloud import Cloud, Density, Graph
+from dctree._engine.cloud import Cloud, Density
+from dctree._engine.graph import Graph
 from dctree._hierarchy.build import build
 from dctree._hierarchy.centers import Centers
 from dctree._hierarchy.distances import Distances, gaps

@@ -13,7 +13,8 @@ import pandas as pd
 
 from dctree._arrays import Longs, inverse
 from dctree._density.grid import Grid
-from dctree._engine.cloud import Density, Graph
+from dctree._engine.cloud import Density
+from dctree._engine.graph import Graph
 from dctree._engine.index import Edges
 from dctree._engine.links import Links
 from dctree._metrics import MetricLike, SparseGraph, metric_for

@@ -1,6 +1,7 @@
 """``resolution``: the weighted tree of the occupied cells, from pandas or from Dask."""
 
 import pickle
+from decimal import Decimal
 from itertools import pairwise
 
 import dask.dataframe as dd
@@ -238,3 +239,57 @@ def test_what_counted_cells_cannot_do_is_said():
         _ = pickle.loads(pickle.dumps(tree.hdbscan())).labels
     with pytest.raises(ValueError, match="lack columns"):
         tree.hdbscan().predict(lazy[["x"]])
+
+
+@pytest.mark.parametrize("side", [0.1, 0.3, 1 / 7])
+def test_steps_between_cells_are_all_equal(side):
+    line = np.arange(-300, 5000) * side + 1e4 * side
+    tree = DCTree(line, 2, resolution=side)
+    assert tree.spanning_tree()["dist"].unique() == pytest.approx([side], rel=1e-9)
+    assert tree.dbscan(side).labels.eq(0).all()
+
+
+@pytest.mark.parametrize("rows", [1e5, 3e6, 2e8])
+@pytest.mark.parametrize(("apart", "clusters"), [(0, 1), (4, 2)])
+def test_the_default_does_not_change_as_cells_fill(rows, apart, clusters):
+    x, y = np.mgrid[-7:11:0.25, -7:7:0.25].reshape(2, -1)
+    density = np.exp(-(x**2 + y**2) / 2) + np.exp(-((x - apart) ** 2 + y**2) / 2)
+    counts = np.random.default_rng(0).poisson(rows * density / density.sum())
+    tree = DCTree(np.c_[x, y], weights=counts, resolution=0.25)
+    assert tree.hdbscan().n_clusters == clusters
+
+
+@pytest.mark.parametrize("is_lazy", [False, True])
+def test_a_closer_look_takes_whole_cells(is_lazy):
+    data = partitioned(table(), [99]) if is_lazy else table()
+    tree = DCTree(data, resolution=1, **XY)
+    node = tree.hdbscan().nodes[0]
+    assert (
+        tree.rebuild(rows=node.leaves).root.size == tree.rebuild(rows=node).root.size == node.size
+    )
+    with pytest.raises(ValueError, match=r"only a part of \d+ cells"):
+        tree.rebuild(rows=data["visits"] > 1)
+    if is_lazy:
+        with pytest.raises(TypeError, match="series of booleans"):
+            tree.rebuild(rows=tree.hdbscan().labels)
+
+
+def test_parquet_with_its_own_types(tmp_path):
+    frame = table().dropna().query("y < 1e9").reset_index(drop=True)
+    frame["x"] = frame["x"].round(3).map(lambda it: Decimal(f"{it:.3f}"))
+    frame["day"] = (frame.pop("when") + pd.to_timedelta(frame["visits"], "D")).dt.date
+    for at, start in enumerate(range(0, len(frame), 150)):
+        frame[start : start + 150].to_parquet(tmp_path / f"{at}.parquet", index=True)
+    lazy = dd.read_parquet(tmp_path, dtype_backend="pyarrow")
+    options = {"columns": ["x", "y", "day"], "scale": {"day": "7D"}, "resolution": 0.25}
+    found, whole = (DCTree(it, **options).hdbscan() for it in (lazy, frame))
+    assert found.labels.compute().tolist() == whole.labels.tolist()
+    shares = lazy.groupby(found.predict(lazy))["share"].sum().compute().sort_index()
+    np.testing.assert_allclose(shares, frame.groupby(whole.labels)["share"].sum())
+
+
+def test_the_pickle_of_a_dask_tree_can_be_shown():
+    tree = pickle.loads(pickle.dumps(DCTree(partitioned(table(), [9]), resolution=1, **XY)))
+    tree.widget.clustering = tree.dbscan(2)
+    assert tree.widget.labels is None
+    assert "central_cell" in tree.widget.clustering.summary()

@@ -191,3 +191,8 @@ def test_bad_weights(weights, cause):
     frame = pd.DataFrame({"x": [0, 1, 2], "size": 1, "text": "a"}, list("abc"))
     with pytest.raises(ValueError, match=cause):
         frame.dc.tree(2, weights=weights)
+
+
+def test_fewer_points_than_min_points_with_weights_that_are_not_whole(path):
+    X = np.repeat([[0.0], [1.0], [3.0]], 20, 0)
+    assert DCTree(X, 30, weights=np.full(60, 1.01)).core_distances[::20].tolist() == [1, 1, 2]

@@ -12,6 +12,7 @@ import oracle
 from dctree import DCTree
 from dctree._engine import paths
 from dctree._engine.pairs import cells, index
+from dctree._runtime.workers import SERIAL
 from dctree.sklearn import DCTreeClustering
 from inputs import topics
 
@@ -90,6 +91,30 @@ def test_tied_edges_depend_on_neither_threads_nor_row_order(many_cells, monkeypa
     other = DCTree(X[order], exact=exact, n_jobs=3).spanning_tree().to_numpy(copy=True)
     other[:, :2] = order[other[:, :2].astype(int)]
     assert {(*sorted(it[:2]), it[2]) for it in one} == {(*sorted(it[:2]), it[2]) for it in other}
+
+
+def test_neighbours_that_nearly_tie_are_those_of_the_scan(many_cells, monkeypatch):
+    X = R(0).normal(size=(600, 64))
+    X *= np.repeat([1e-6, 1], 300)[:, None] / np.linalg.norm(X, axis=1, keepdims=True)
+
+    def lists():
+        cloud = DCTree(X)._inner.cloud
+        yield cloud.neighbors_among(cloud.first_copies(), 12, SERIAL)
+        yield cloud.neighbors_of(cloud.space.embed(X[::-1] * 1.01), 6, SERIAL)
+
+    ours = list(lists())
+    monkeypatch.setattr(paths, "choose", lambda *data: "scan")
+    np.testing.assert_equal(ours, list(lists()))
+
+
+def test_an_approximate_tree_is_joined_where_centres_coincide(many_cells):
+    for seed in range(8):
+        X = R(seed).normal(size=(600, 64))
+        X[:300] = X[:300] * 1e-5 + 3
+        tree = DCTree(X, exact=False)
+        searched = tree._inner.cloud._index
+        assert len(set(searched._own.homes[:, 0])) == len(searched._centers.places)
+        assert tree.root.dist < np.inf
 
 
 def test_wide_rows_are_ranked_as_narrow_ones_are():

@@ -2,10 +2,10 @@
 
 import json
 import os
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, cast, overload
 
 import numpy as np
 import pandas as pd
@@ -370,7 +370,7 @@ class Clustering(Public[Labelling]):
         [1, -1]
         """
         if cluster.is_lazy(rows):
-            return cluster.lazily(partial(self.predict, details=details), rows)  # type: ignore[no-any-return]
+            return self._lazily(partial(self.predict, details=details), rows)
         new = self._new(rows, "predict")
         return series.details(self._inner, new) if details else series.predicted(self._inner, new)
 
@@ -393,7 +393,7 @@ class Clustering(Public[Labelling]):
         [[0.8, 0.0], [0.1, 0.1], [0.0, 0.0]]
         """
         if cluster.is_lazy(rows):
-            return cluster.lazily(self.membership, rows)  # type: ignore[no-any-return]
+            return self._lazily(self.membership, rows)
         new = None if rows is None else self._new(rows, "membership of new rows")
         return series.membership(self._inner, new)
 
@@ -526,6 +526,15 @@ class Clustering(Public[Labelling]):
 
     def _with(self, selection: Selection) -> Clustering:
         return Clustering(self._tree, label_rows(self._inner.model, selection))
+
+    def _lazily[T](self, task: Callable[[Any], T], rows: Any) -> T:
+        """Map ``task`` over the used columns, so that Dask reads no other."""
+        used = (
+            rows[[it for it in dict.fromkeys(self._tree.columns) if it in rows.columns]]
+            if rows.ndim > 1
+            else rows
+        )
+        return cast(T, cluster.lazily(task, used))
 
     def _new(self, rows: Any, feature: str) -> NewRows:
         self._inner.model.table.need_coordinates(feature)

@@ -5,11 +5,11 @@ from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import traitlets
 
 from dctree._checks import whole
 from dctree._public import inner
-from dctree._runtime.cluster import is_lazy
 from dctree._tree import Tree
 from dctree._widget.builds import Build, build_of, is_rebuilt
 from dctree._widget.carry import carried
@@ -82,7 +82,7 @@ class DCTreeWidget(Link):
         self._labelled = bench.editor.found
         self._was_given = clustering is not None
         super().__init__(bench)
-        self.set_trait("labels", self._present.labels)
+        self.set_trait("labels", self._labels())
         OUTPUTS.note(self)
         OUTPUTS.collect()
 
@@ -226,10 +226,14 @@ class DCTreeWidget(Link):
         if inner(self._present) is not editor.found:
             self._present = Clustering(editor.build.tree, editor.found)
         super()._publish()
-        labels, before, self._labelled = self._present.labels, self._labelled, editor.found
-        is_comparable = not is_lazy(labels) and not is_lazy(self.labels)
+        labels, before, self._labelled = self._labels(), self._labelled, editor.found
+        is_comparable = all(isinstance(it, pd.Series) for it in (labels, self.labels))
         if not (labels.equals(self.labels) if is_comparable else before is editor.found):
             self.set_trait("labels", labels)
+
+    def _labels(self) -> Any:
+        """Return the labels: lazy ones for a Dask frame, and none if a pickle left it behind."""
+        return self._present.labels if self._editor.model.table.source.knows_rows else None
 
     def _public(self) -> Message:
         editor = self._editor

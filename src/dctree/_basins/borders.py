@@ -20,10 +20,11 @@ class Borders(NamedTuple):
     links: Floats
     flux: Floats
     strongest: Floats  # the flux of the shortest link
+    weight: Floats  # of the links
+    weighted_flux: Floats
 
     def take(self, which: Indices) -> Borders:
-        a, b, links, flux, strongest = self
-        return Borders(a[which], b[which], links[which], flux[which], strongest[which])
+        return Borders._make(it[which] for it in self)
 
 
 def spacing(points: Points) -> Floats:
@@ -52,10 +53,11 @@ def borders(points: Points, basin: Ints, workers: Workers) -> Borders:
         crossing = np.flatnonzero(own != beyond)
         length = np.maximum(_SHORTENED * points.length[:, at], points.radius[at]).take(crossing)
         np.maximum(length, points.radius.take(neighbor.take(crossing)), out=length)
+        links = weight = np.ones(len(length))
         if has_heaps:
-            length *= _link_weights(points, at).take(crossing) ** power
-        flux, links = 1 / (length * length), np.ones(len(length))
-        return gathered(Borders(own.take(crossing), beyond.take(crossing), links, flux, flux))[0]
+            length *= (weight := _link_weights(points, at).take(crossing)) ** power
+        flux, ends = 1 / (length * length), (own.take(crossing), beyond.take(crossing))
+        return gathered(Borders(*ends, links, flux, flux, weight, flux * weight))[0]
 
     parts = workers.map(some, range(0, len(basin), CHUNK))
     return Borders(*(np.concatenate(column) for column in zip(*parts, strict=True)))
@@ -68,7 +70,8 @@ def gathered(parts: Borders) -> tuple[Borders, Longs]:
     links, flux = totals(pair, parts.links), totals(pair, parts.flux)
     np.maximum.at(strongest := np.zeros(len(keys)), pair, parts.strongest)
     a, b = (keys >> 32).astype(np.int32), keys.astype(np.int32)
-    return Borders(a, b, links, flux, strongest), pair
+    weighted = totals(pair, parts.weight), totals(pair, parts.weighted_flux)
+    return Borders(a, b, links, flux, strongest, *weighted), pair
 
 
 def _link_weights(points: Points, at: slice) -> Floats:

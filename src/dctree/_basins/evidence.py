@@ -47,7 +47,7 @@ def find_groups(merges: Merges, smallest: int) -> Groups:
     regions, count, many = merges.regions, len(merges.joins) + 1, merges.dimension > FEW_DIMENSIONS
     rows, weight = (np.minimum(*it[merges.sides.T]) for it in (regions.rows, regions.weight))
     dimension = dimension_of(regions.growth[count:] / regions.points[count:])
-    inside = np.log(regions.points / regions.flux) / 2
+    inside = np.log(regions.weight / regions.flux) / 2
     border = np.log(merges.length) + _neck(merges, dimension) / dimension
     # The denser side's say is capped, or background beside a group would pass for another.
     one, two = inside[merges.sides.T]

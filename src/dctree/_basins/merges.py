@@ -22,7 +22,7 @@ class Regions(NamedTuple):
     points: Floats
     rows: Floats
     weight: Floats
-    flux: Floats  # 1 / spacing**2
+    flux: Floats  # weight / spacing**2
     growth: Floats
     scatter: Floats
     width: Floats  # the links across the borders within it
@@ -62,7 +62,7 @@ class Chain(NamedTuple):
 
 def merge(points: Points, basin: Ints, borders: Borders, chain: Chain, workers: Workers) -> Merges:
     """Merge all basins."""
-    count = int(basin.max()) + 1
+    count, listed = int(basin.max()) + 1, len(points.length)
     regions = Regions(*np.zeros((7, 2 * count - 1)))
 
     def sum_basins() -> None:
@@ -70,13 +70,17 @@ def merge(points: Points, basin: Ints, borders: Borders, chain: Chain, workers: 
             None,
             points.rows,
             points.weight,
-            1 / spacing(points) ** 2,
+            points.weight / spacing(points) ** 2,
             points.growth,
             points.scatter,
         )
         places = basin.astype(np.intp)
         for column, value in zip(regions, values, strict=False):
             column[:count] = totals(places, value)
+        # A basin has no border within it. One that is many lists across, as the smooth counts of a
+        # lattice give, is as wide as a flat cut.
+        across = regions.points[:count] ** (1 - 1 / min(points.dimension, 2))
+        regions.width[:count] = listed * np.maximum(across - listed, 0)
 
     def join() -> tuple[_Forest, Floats]:
         forest, is_lone = _forest(count), count == len(basin)
@@ -97,10 +101,9 @@ def merge(points: Points, basin: Ints, borders: Borders, chain: Chain, workers: 
         return forest, heights[order]
 
     forest, length = workers.both(join, sum_basins)[0]
-    links, flux = np.zeros((2, count - 1))
-    _sum_up(forest, borders, links, flux, regions)
-    length[links > 0] = np.sqrt(links[links > 0] / flux[links > 0])
-    listed = len(points.length)
+    links, weight, flux = np.zeros((3, count - 1))
+    _sum_up(forest, borders, links, weight, flux, regions)
+    length[links > 0] = np.sqrt(weight[links > 0] / flux[links > 0])
     return Merges(forest.joins, forest.sides, links, length, regions, listed, points.dimension)
 
 
@@ -186,7 +189,7 @@ def _root(forest: _Forest, basin: int) -> int:
 
 @linear
 def _sum_up(
-    forest: _Forest, borders: Borders, links: Floats, flux: Floats, regions: Regions
+    forest: _Forest, borders: Borders, links: Floats, weight: Floats, flux: Floats, regions: Regions
 ) -> None:
     """Add each border to the merge that closes it, and each merge's sides to its region."""
     for pair in range(len(borders.a)):
@@ -196,7 +199,8 @@ def _sum_up(
                 a, b = b, a
             a, closing = forest.above[a], forest.when[a]
         links[closing] += borders.links[pair]
-        flux[closing] += borders.flux[pair]
+        weight[closing] += borders.weight[pair]
+        flux[closing] += borders.weighted_flux[pair]
     for done in range(len(links)):
         a, b, both = forest.sides[done, 0], forest.sides[done, 1], len(forest.above) + done
         for column in regions[:-1]:

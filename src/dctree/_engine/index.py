@@ -14,7 +14,7 @@ from dctree._arrays import Floats, Indices, Ints, Longs, Mask
 from dctree._runtime.workers import Workers
 
 RANK_BITS = 2**31 - 1  # of a key
-KEPT = 13  # an index may keep lists this long of its own points, to spare ``nearest`` a search
+KEPT = 14  # an index may keep lists this long of its own points, to spare ``nearest`` a search
 GIVEN_UP = -2  # in place of a point, from a search that took too long
 
 
@@ -41,6 +41,14 @@ class Nearest(NamedTuple):
 def keyed(distance: Floats, rank: Ints) -> Longs:
     """Return *keys*: distances that end in their points' ranks. So the lowest rank wins a tie."""
     return np.asarray(distance.view(np.int64) & ~RANK_BITS | rank)
+
+
+def first_keys(distance: Floats, rank: Ints, k: int, search: Callable[[Longs], Longs]) -> Longs:
+    """Return the ``k`` least keys, given longer lists. Where they end in a tie, ``search``."""
+    keys = np.sort(keyed(distance, rank), axis=1)
+    if len(tied := np.flatnonzero(keys[:, k - 1] | RANK_BITS >= keys[:, -1])):
+        keys[tied, :k] = search(tied)
+    return keys[:, :k]
 
 
 class Cheapest(NamedTuple):

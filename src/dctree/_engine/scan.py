@@ -42,7 +42,9 @@ class Scan:
             if is_whole:
                 near.core[chunk] = _kth(distances, int(rows))
             else:
-                near.core[chunk] = _weighted_kth(distances, self.weight, rows, count)
+                near.core[chunk] = _weighted_kth(
+                    distances, self.weight, rows, min(count, len(self.points))
+                )
 
         workers.chunks(search, n, _BLOCK // len(copies))
         self._matrix = matrix

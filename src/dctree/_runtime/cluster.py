@@ -29,6 +29,8 @@ def header(frame: Any) -> Any:
 def check_client(client: Any) -> None:
     if client is not None and not all(hasattr(client, it) for it in ("submit", "nthreads")):
         raise TypeError(f"client must be a distributed.Client, not a {type(client).__name__}.")
+    if client is not None and client.status != "running":
+        raise ValueError(f"The client is {client.status}. Connect a new one.")
 
 
 def shared(value: object) -> Any:

@@ -152,7 +152,7 @@ def _few_enough(counter: Counter, partitions: int, counts: Counts) -> Counts:
     """Refuse too many cells, with a side at which the other partitions could not add too many."""
     if len(counts.weight) <= MOST_CELLS:
         return counts
-    points, (side, degrees) = counter.scaling.apply(counts.low), counter.snap
+    points, (side, degrees, _) = counter.scaling.apply(counts.low), counter.snap
     wider = 10.0 ** math.floor(math.log10(side))
     while len(points) > max(MOST_CELLS * counts.partitions / partitions, 2 ** points.shape[1]):
         wider *= 2.5 if f"{wider:e}"[0] == "2" else 2  # 1, 2, 5, 10 and so on

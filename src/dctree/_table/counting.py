@@ -12,10 +12,9 @@ from dctree import _checks
 from dctree._metrics import Metric, metric_for
 from dctree._runtime import cluster
 from dctree._runtime.workers import Workers
-from dctree._table import columns, ids, scales, weights
+from dctree._table import columns, ids, kinds, scales, weights
 from dctree._table.counters import Counter, InMemory, Partitions
 from dctree._table.fields import Field, Time
-from dctree._table.kinds import holds_numbers
 from dctree._table.reading import Options, in_order
 from dctree._table.source import CELL, Choice, Gridded, Source
 from dctree._table.spreading import cells_of_rows
@@ -77,7 +76,7 @@ def _blank(header: pd.DataFrame, options: Options, skipped: int | None, metric: 
         chosen = columns.named(header, options.columns)
     else:
         named = enumerate(header.items())
-        chosen = [at for at, (name, it) in named if holds_numbers(it) and at != skipped]
+        chosen = [at for at, (name, it) in named if kinds.holds_numbers(it) and at != skipped]
         chosen = [at for at in chosen if not columns.is_labels(header.columns[at])]
         left_out = [at for at in chosen if ids.is_id_by_name(header.iloc[:, at])]
         chosen = [at for at in chosen if at not in left_out]
@@ -91,12 +90,15 @@ def _blank(header: pd.DataFrame, options: Options, skipped: int | None, metric: 
 
 
 def _field(column: "pd.Series[Any]") -> Field:
-    if column.dtype.kind in "biuf":
+    """Return a field that follows from the type alone, and so is the same for every partition."""
+    if column.dtype.kind in "biuf" or (kind := kinds.kind_of(column)) in ("number", "boolean"):
         return Field(column.name)
-    if column.dtype.kind == "m":
-        return Time(column.name, pd.Timedelta(0).as_unit(column.dt.unit))
-    if column.dtype.kind == "M":
-        return Time(column.name, pd.Timestamp(0, tz=column.dt.tz).as_unit(column.dt.unit))
+    stored: Any = kinds.times(column.dropna().head(1)).dtype if kind == "time" else column.dtype
+    if stored.kind == "m":
+        return Time(column.name, pd.Timedelta(0).as_unit("us"))
+    if stored.kind == "M":
+        zone = getattr(getattr(stored, "pyarrow_dtype", stored), "tz", None)
+        return Time(column.name, pd.Timestamp(0, tz=zone).as_unit("us"))
     raise ValueError(
         f"resolution takes columns of numbers and times, and {column.name!r} holds {column.dtype}. "
         "Convert it, or build a tree for each of its values."

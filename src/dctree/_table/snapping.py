@@ -10,6 +10,7 @@ from dctree._engine.order import distinct
 from dctree._runtime.workers import Workers
 
 _EXACT = 2.0**53  # a float holds every whole number up to here
+_FEWEST_BITS = 20
 
 
 class Snap(NamedTuple):
@@ -17,6 +18,12 @@ class Snap(NamedTuple):
 
     side: float
     degrees: float = 0.0  # of latitude in that side, if the first columns are a place
+    bits: int = 53  # of the side, by which centres are apart
+
+    def evenly(self, points: Floats) -> Snap:
+        """Leave the side so few bits that all steps between these centres are equal."""
+        farthest = np.abs(self.cells(points)[:, 2 * bool(self.degrees) :]).max(initial=0)
+        return self._replace(bits=max(52 - int(np.frexp(farthest)[1]), _FEWEST_BITS))
 
     def cells(self, points: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -33,7 +40,8 @@ class Snap(NamedTuple):
     def centers(self, points: Floats) -> Floats:
         """Return the centre of each point's cell. No place off the Earth is moved."""
         cells = self.cells(points)
-        centers = cells * self.side
+        fraction, exponent = math.frexp(self.side)
+        centers = cells * math.ldexp(math.floor(fraction * 2**self.bits), exponent - self.bits)
         if self.degrees:
             centers[:, 0] = np.clip(cells[:, 0] * self.degrees, -90, 90)
             centers[:, 1] = (cells[:, 1] + 0.5) * 360 / self._around(cells[:, 0]) - 180

@@ -54,6 +54,11 @@ class Source:
     frame_id: object = field(default_factory=object)  # the same in all that are rebuilt from it
     grid: Gridded | None = None
 
+    @property
+    def knows_rows(self) -> bool:
+        """Whether results can be given by row, as they cannot for the pickle of a Dask frame."""
+        return self.grid is None or self.grid.rows is not None
+
     def parts(self) -> Iterator[tuple[Field, Floats]]:
         """Yield each field with its values."""
         start = 0

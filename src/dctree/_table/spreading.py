@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dctree._arrays import Floats, Indices, Longs, Mask
+from dctree._checks import listed
 from dctree._runtime import cluster
 from dctree._runtime.sorting import sort_keys
 from dctree._runtime.workers import SERIAL, Workers
@@ -15,6 +16,8 @@ from dctree._table.snapping import Groups
 from dctree._table.source import CELL, RowCells
 from dctree._table.table import Table
 from dctree._table.weights import read_rows
+
+_PICKED = "dctree picked"
 
 
 def by_row[T: (pd.Series[Any], pd.DataFrame)](table: Table, own: T) -> T:
@@ -44,22 +47,42 @@ def marked(table: Table, positions: Indices | Mask) -> "pd.Series[bool]":
 
 
 def cells_of_rows(table: Table, given: Any, workers: Workers) -> Mask:
-    """Mark the cells of the rows that are picked, unless a Series picks the cells themselves."""
-    if isinstance(given, pd.Series) and given.index.name == CELL:
+    """Mark the cells that are picked: by positions, which are of cells, or else by their rows."""
+    if _picks_cells(given):
         return read_rows(given, table.index, True)
     if isinstance(rows := _counted_rows(table), RowCells):
-        cells = rows.cell[read_rows(given, rows.labels, True)]
-    elif cluster.is_lazy(given):
-        find = _Lookup(Counter.of(table), table.values, None).places
-        picked = rows.map_partitions(_where, given, meta=cluster.header(rows))
-        cells = cluster.reduced(picked, lambda it: np.unique(find(it)), np.union1d, workers)
+        sides = _sides(len(table.index), rows.cell, read_rows(given, rows.labels, True))
+    elif cluster.is_lazy(given) and getattr(given, "dtype", np.dtype(int)).kind == "b":
+        find, cells = _Lookup(Counter.of(table), table.values, None).places, len(table.index)
+
+        def read(frame: pd.DataFrame) -> Mask:
+            return _sides(cells, find(frame), frame[_PICKED].to_numpy(bool, na_value=False))
+
+        sides = cluster.reduced(rows.assign(**{_PICKED: given}), read, np.logical_or, workers)
     else:
         raise TypeError("With a Dask frame, rows must be a node or a Dask series of booleans.")
-    return np.bincount(cells + 1, minlength=len(table.index) + 1)[1:] > 0
+    if divided := np.count_nonzero(sides.all(axis=0)):
+        raise ValueError(
+            f"rows takes only a part of {divided:,} cells, which a rebuild cannot divide. Build a "
+            "new tree from those rows."
+        )
+    return np.asarray(sides[1])
 
 
-def _where(frame: pd.DataFrame, mask: "pd.Series[bool]") -> pd.DataFrame:
-    return frame.loc[mask.to_numpy(bool, na_value=False)]
+def _picks_cells(given: Any) -> bool:
+    if isinstance(given, pd.Series) and given.index.name == CELL:
+        return True
+    if cluster.is_lazy(given) or isinstance(given, pd.Index | pd.Series):
+        return False
+    places = np.ravel(given if isinstance(given, np.ndarray) else listed(given))
+    return places.dtype.kind in "iu" and not (len(places) > 2 and np.isin(places, (0, 1)).all())
+
+
+def _sides(cells: int, cell: Indices, is_picked: Mask) -> Mask:
+    """Mark the cells (2, cells) with a row that is not picked, and those with one that is."""
+    sides = np.zeros((2, cells + 1), bool)
+    sides[is_picked.astype(np.intp), cell] = True
+    return sides[:, :-1]
 
 
 def _counted_rows(table: Table) -> Any:

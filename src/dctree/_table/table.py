@@ -75,6 +75,7 @@ class Table:
         else:
             self.scaling = scaling.fit_to_tallies(grid.tallies, by_value)
             self.snap = Snap(grid.resolution, grid.resolution * metric.degrees)
+            self.snap = self.snap.evenly(self.scaling.apply(self.values))
         self.points = self._points_of(self.values, workers)
         self.usable = metric.usable(self.points, wanted, self.columns)
         self.kept = self.usable & counted  # a usable row of no weight is labelled as a new one is

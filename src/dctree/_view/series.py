@@ -14,6 +14,7 @@ from dctree._model.labelling import NOISE, Labelling
 from dctree._model.predict import all_labels, predict, predict_details, row_strengths
 from dctree._runtime.workers import SERIAL
 from dctree._table.columns import LABELS
+from dctree._table.counters import Counter
 from dctree._table.snapping import Groups
 from dctree._table.spreading import by_row, series_by_row
 from dctree._table.table import NewRows, label_series
@@ -45,10 +46,10 @@ def probabilities(found: Labelling) -> "pd.Series[float]":
 
 
 def predicted(found: Labelling, new: NewRows) -> "pd.Series[int]":
-    if (snap := found.model.table.snap) is None:
+    if (table := found.model.table).snap is None:
         labels = predict(found, new.points)
     else:  # once for each cell
-        groups = Groups.of(snap.cells(new.points), SERIAL)
+        groups = Groups.of(Counter.of(table).cells(new.values[new.kept]), SERIAL)
         labels = predict(found, new.points.take(groups.leaders(), axis=0)).take(groups.numbers())
     return label_series(new.labels, new.kept, _among(new.kept, labels, -1))
 

@@ -47,7 +47,9 @@ def summary(found: Labelling, names: Any) -> pd.DataFrame:
     places = list(range(len(table.shown))) if names is None else places_of(table, names)
     facts = overview(found)
     central = table.index.take(central_rows(found, members))
-    facts["central_row"] = central.to_flat_index().where(found.sizes > 0)
+    facts["central_cell" if table.source.grid else "central_row"] = central.to_flat_index().where(
+        found.sizes > 0
+    )
     positions = [found.model.rows.position.take(slots) for slots in members]
     typical: dict[int, Any] = {}
     if table.metric.is_geographic:
@@ -76,7 +78,8 @@ def places_of(table: Table, names: Any) -> list[int]:
     asked = {name for name in listed(names) if isinstance(name, str)}
     is_unpickled = table.metric.has_coordinates and not table.source.types
     if is_unpickled and (absent := asked - {*table.columns}):
-        raise ValueError(f"There is no column {min(absent)!r}. A pickle keeps only the used ones.")
+        keeper = "A tree of cells" if table.source.grid else "A pickle"
+        raise ValueError(f"There is no column {min(absent)!r}. {keeper} keeps only the used ones.")
     vectors: list[object] = [
         it.name for it in table.fields if isinstance(it, Vector) and it.name in asked
     ]

@@ -4,7 +4,7 @@ import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints, Longs, Mask
 from dctree._engine import boruvka
-from dctree._engine.index import KEPT, RANK_BITS, Candidates, Cheapest, Edges, Neighbors, keyed
+from dctree._engine.index import KEPT, Candidates, Cheapest, Edges, Neighbors, first_keys
 from dctree._engine.kd.cheapest import attributes_of, cheapest, cheapest_kernel
 from dctree._engine.kd.nearest import AS_KEYS, nearest, nearest_kernel
 from dctree._engine.kd.tree import KDTree, build_tree
@@ -53,8 +53,8 @@ class KDIndex:
 
     def neighbors(self, queries: Floats, rows: float, count: int, workers: Workers) -> Neighbors:
         n, p = self.points.shape
-        if queries is self.points and p > _FEW_COLUMNS and count + _SPARE <= KEPT < n:
-            self._kept = self._search(queries, rows, Neighbors.empty(n, KEPT + 1), 0, workers)
+        if queries is self.points and p > _FEW_COLUMNS and count + _SPARE < KEPT <= n:
+            self._kept = self._search(queries, rows, Neighbors.empty(n, KEPT), 0, workers)
             return self._kept
         if count + _SPARE <= _MOST_LISTED:
             return self._search(queries, rows, self._room(queries, count + _SPARE), 0, workers)
@@ -63,13 +63,15 @@ class KDIndex:
         return self._search(queries, rows, self._room(queries, _FEW_LISTED), logged, workers)
 
     def nearest(self, queries: Floats, k: int, workers: Workers) -> Longs:
-        if queries is not self.points or self._kept is None or k > KEPT:
+        if queries is not self.points or self._kept is None or k >= KEPT:
             near = self._search(queries, AS_KEYS, Neighbors.empty(len(queries), k), 0, workers)
             return near.distance.view(np.int64)
-        keys = np.sort(keyed(self._kept.distance, self.rank.take(self._kept.point)), axis=1)
-        tied = np.flatnonzero(keys[:, k - 1] | RANK_BITS >= keys[:, -1])  # with unlisted points too
-        keys[tied, :k] = self.nearest(queries.take(tied, axis=0), k, workers)
-        return keys[:, :k]
+        return first_keys(
+            self._kept.distance,
+            self.rank.take(self._kept.point),
+            k,
+            lambda tied: self.nearest(queries.take(tied, axis=0), k, workers),
+        )
 
     def _room(self, queries: Floats, listed: int) -> Neighbors:
         near = Neighbors.empty(len(queries), min(listed, len(self.points)))

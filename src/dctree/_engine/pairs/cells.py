@@ -49,8 +49,8 @@ class Centers(NamedTuple):
 
     @staticmethod
     @one_blas_thread()
-    def fitted(sketched: Singles, workers: Workers) -> Centers:
-        """Take a few steps of k-means on a sample."""
+    def fitted(sketched: Singles, probes: int, workers: Workers) -> tuple[Centers, Ints]:
+        """Take a few steps of k-means on a sample. Also return the ``homes`` of the rows."""
         count = min(len(sketched) // _USUAL + 1, _MOST_CENTERS)
         sample = sketched[:: max(len(sketched) // (_FITTED_PER_CENTER * count), 1), :SLAB].copy()
         places = sample[np.linspace(0, len(sample), count, False).astype(int)]
@@ -58,20 +58,25 @@ class Centers(NamedTuple):
             member = np.argsort(home := _homes(sample, places, 1, workers)[:, 0], kind="stable")
             _, starts, sizes = np.unique(home[member], True, return_counts=True)
             places = np.add.reduceat(sample[member], starts) / sizes[:, None].astype(np.float32)
-        return Centers(places, _rounds(places))
+        while True:  # a centre with no point would join no others
+            homes = _homes(sketched, places, probes, workers)
+            if len(used := np.unique(homes[:, 0])) == len(places):
+                return Centers(places, _rounds(places)), homes
+            places = places[used]
 
     def homes(self, sketched: Singles, count: int, workers: Workers) -> Ints:
         """Return the ``count`` nearest centres to each row, the nearest first."""
-        return _homes(sketched[:, :SLAB], self.places, min(count, len(self.places)), workers)
+        return _homes(sketched, self.places, count, workers)
 
 
 @one_blas_thread()
 def _homes(rows: Singles, places: Singles, count: int, workers: Workers) -> Ints:
-    homes, halves = np.empty((len(rows), count), np.int32), np.vecdot(places, places) / 2
+    homes = np.empty((len(rows), min(count, len(places))), np.int32)
+    halves = np.vecdot(places, places) / 2
 
     @one_blas_thread()
     def assign(chunk: slice) -> None:
-        nearness = rows[chunk] @ places.T
+        nearness = rows[chunk, :SLAB] @ places.T
         nearness -= halves
         for home in homes[chunk].T:
             home[:] = nearness.argmax(axis=1)

@@ -6,21 +6,22 @@ from dctree._arrays import Floats, Indices, Longs
 from dctree._engine.embedded import Coordinates
 from dctree._runtime.jit import kernel
 
-_CHUNK = 2**21  # coordinates at a time, at most
+_HELD = 2**21  # coordinates at a time, at most
 _UNROLLED = 4  # each sum waits for its last step, so several go side by side
 
 
 def measured(left: Coordinates, a: Indices, right: Coordinates, b: Indices) -> Floats:
     """Return the distance from each ``left[a]`` to its ``right[b]``. Repeats best lie close."""
-    distances = np.empty(len(a))
-    for start in range(0, len(a), step := _CHUNK // left.shape[1] + 1):
-        size = len(a[chunk := slice(start, start + step)])
-        ends = (np.resize(it[chunk], size + -size % _UNROLLED) for it in (a, b))
-        (lefts, i), (rights, j) = (np.unique(it, return_inverse=True) for it in ends)
-        sums = np.empty(len(i))
-        sum_squares(left[lefts], i, right[rights], j, sums)
-        distances[chunk] = sums[:size]
-    return distances
+    (lefts, i), (rights, j) = (
+        np.unique(np.resize(it, len(it) + -len(it) % _UNROLLED), return_inverse=True)
+        for it in (a, b)
+    )
+    if len(a) > _UNROLLED and (len(lefts) + len(rights)) * left.shape[1] > _HELD:
+        halves = slice(len(a) // 2), slice(len(a) // 2, None)
+        return np.concatenate([measured(left, a[it], right, b[it]) for it in halves])
+    sums = np.empty(len(i))
+    sum_squares(left[lefts], i, right[rights], j, sums)
+    return sums[: len(a)]
 
 
 @kernel

@@ -15,6 +15,7 @@ from dctree._runtime.blas import one_blas_thread
 from dctree._runtime.workers import Workers
 
 SLAB = 64  # a sketch is read this many columns at a time
+CLIPPED_SLACK = ROUNDOFF * CLIP  # a row that was clipped has more
 _AXES = 192  # the directions beyond these stay in no order
 _ROWS_PER_AXIS = 16  # in the sample that they are fitted to
 _RADIUS_EXPONENT = 14
@@ -74,8 +75,7 @@ class Frame(NamedTuple):
             rows *= self.scale
             size = np.sqrt(np.vecdot(rows.clip(-CLIP, CLIP, out=rows), rows))
             np.subtract(rows, rows @ self.left @ self.right, out=sketch.rows[chunk, :p])
-            slack = margin * size + UNDERFLOW_MARGIN**0.5
-            sketch.slack[chunk] = np.where(size < CLIP, slack, np.inf)
+            sketch.slack[chunk] = margin * size + UNDERFLOW_MARGIN**0.5
             # Drawing far rows in to the radius, like clipping, only shortens distances.
             inward = 1 / np.maximum(size / RADIUS, 1).astype(np.float32)
             whole = np.rint(sketch.rows[chunk] * inward[:, None]).astype(np.int32)

@@ -4,7 +4,16 @@ import numpy as np
 
 from dctree._arrays import Floats, Indices, Longs
 from dctree._engine.embedded import Coordinates, some
-from dctree._engine.index import KEPT, Candidates, Cheapest, Edges, Neighbors, cores_of, keyed
+from dctree._engine.index import (
+    KEPT,
+    Candidates,
+    Cheapest,
+    Edges,
+    Neighbors,
+    cores_of,
+    first_keys,
+    keyed,
+)
 from dctree._engine.pairs.cells import ROUNDS, Centers
 from dctree._engine.pairs.frame import Frame
 from dctree._engine.pairs.lists import Lists
@@ -35,9 +44,9 @@ class PairIndex:
         self.rank = np.arange(len(points), dtype=np.int32)
         self._frame, self._probes = Frame.fitted(points), 1 if is_exact else _PROBES
         sketch = self._frame.sketch(points, workers)
-        self._centers = centers = Centers.fitted(sketch.rows, workers)
-        self._own = Placed(points, sketch, centers.homes(sketch.rows, self._probes, workers))
-        self._sweep = OwnSweep(Sweep(centers, self._frame.scale), self._own.homes[:, 0])
+        self._centers, homes = Centers.fitted(sketch.rows, self._probes, workers)
+        self._own = Placed(points, sketch, homes)
+        self._sweep = OwnSweep(Sweep(self._centers, self._frame.scale), homes[:, 0])
         self._kept: Lists | None = None
 
     def arrange(self, queries: Floats, workers: Workers) -> Indices:
@@ -59,11 +68,12 @@ class PairIndex:
         return near
 
     def nearest(self, queries: Coordinates, k: int, workers: Workers) -> Longs:
-        if queries is self.points:
-            distance, point, _ = self._own_lists(k, workers)
-        else:
-            _, distance, point = self.neighbors(queries, k, k, workers)
-        return np.sort(keyed(distance[:, :k], point[:, :k]), axis=1)
+        if queries is not self.points or k >= KEPT:
+            return keyed(*self._lists(queries, k, None, workers, as_keys=True)[:2])
+        distance, point, _ = self._own_lists(k, workers)
+        return first_keys(
+            distance, point, k, lambda tied: self.nearest(some(queries, tied), k, workers)
+        )
 
     def cheapest(self, queries: Coordinates, core: Floats, workers: Workers) -> Cheapest:
         cost, point, _ = self._lists(queries, 1, core, workers)
@@ -89,15 +99,23 @@ class PairIndex:
             self._kept = Lists(cost, np.ascontiguousarray(own.point[:, :KEPT]), cost[:, -1])
         return own
 
-    def _lists(self, queries: Coordinates, k: int, core: Floats | None, workers: Workers) -> Lists:
+    def _lists(
+        self,
+        queries: Coordinates,
+        k: int,
+        core: Floats | None,
+        workers: Workers,
+        as_keys: bool = False,
+    ) -> Lists:
         """Find the ``k`` cheapest points. A query that probes too few searches them all."""
         is_own = queries is self.points and core is None
         placed = self._own if is_own else self._placed(queries, self._probes, workers)
         core = np.zeros(len(self.points)) if core is None else core
-        lists = Search(self._sweep, self._own, core, placed, self._is_exact, workers).lists(k)
+        search = Search(self._sweep, self._own, core, placed, self._is_exact, workers, as_keys)
+        lists = search.lists(k)
         if not self._is_exact and len(short := np.flatnonzero(lists.limit == np.inf)):
             placed = self._placed(some(queries, short), 1, workers)
-            lists.put(short, Search(self._sweep, self._own, core, placed, True, workers).lists(k))
+            lists.put(short, search._replace(queries=placed, is_exact=True).lists(k))
         return lists
 
     def _placed(self, queries: Coordinates, probes: int, workers: Workers) -> Placed:

@@ -7,11 +7,11 @@ import numpy as np
 
 from dctree._arrays import Floats, Indices, Ints
 from dctree._engine.embedded import Coordinates
-from dctree._engine.index import Edges
+from dctree._engine.index import RANK_BITS, Edges
 from dctree._engine.pairs.cells import ROUNDS, Cells
 from dctree._engine.pairs.formula import measured
 from dctree._engine.pairs.frame import Sketch
-from dctree._engine.pairs.lists import Lists, insert
+from dctree._engine.pairs.lists import Lists, insert, sort
 from dctree._engine.pairs.shards import OwnSweep
 from dctree._engine.pairs.tiles import Side
 from dctree._runtime.blas import one_blas_thread
@@ -39,6 +39,9 @@ class Search(NamedTuple):
     queries: Placed  # if these are the points, their cores are 0
     is_exact: bool
     workers: Workers
+    as_keys: bool = (
+        False  # so that a cost has only the bits that a key keeps, and ones for the rest
+    )
 
     def lists(self, k: int) -> Lists:
         """Find the ``k`` cheapest points to each query."""
@@ -56,6 +59,7 @@ class Search(NamedTuple):
         # No point that was met and not listed costs less than the rough limit.
         if len(doubtful := np.flatnonzero((rough.limit <= lists.limit) & (rough.limit < np.inf))):
             self._fill(lists, doubtful, is_rough=False)
+        self.workers.chunks(lambda at: sort(lists, at.start, at.stop), n, 2**16 // k)
         return lists
 
     def _cells(self) -> Cells:
@@ -118,4 +122,6 @@ class Search(NamedTuple):
 
     def _costed(self, pairs: Edges) -> Edges:
         distance = measured(self.queries.coordinates, pairs.a, self.points.coordinates, pairs.b)
+        if self.as_keys:
+            distance = (distance.view(np.int64) | RANK_BITS).view(np.float64)
         return pairs._replace(weight=np.maximum(distance, self.core[pairs.b]))

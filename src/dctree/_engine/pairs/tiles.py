@@ -13,7 +13,7 @@ import numpy as np
 from dctree._arrays import Floats, Ints, Longs, Singles
 from dctree._engine.index import Edges
 from dctree._engine.pairs.cells import LARGEST, Cells
-from dctree._engine.pairs.frame import RADIUS, SLAB, Sketch
+from dctree._engine.pairs.frame import CLIPPED_SLACK, RADIUS, SLAB, Sketch
 from dctree._engine.sketch import ROUNDOFF
 from dctree._runtime import lanes
 from dctree._runtime.jit import helper, kernel, signed, unsigned, unsigned32
@@ -41,8 +41,8 @@ _MARGIN_PER_COLUMN = ROUNDOFF
 _WHOLE_MARGIN = 1.1  # times the root of the columns, for rounding two rows to whole numbers
 
 # What a tile notes of each member of its cells, in the sketch's scale.
-_ALONG, _FLOOR, _LIMIT, _SLACK = range(4)
-_Notes = tuple[Lanes, Lanes, Lanes, Lanes]  # of one point, or of one in each lane
+_ALONG, _FLOOR, _LIMIT = range(3)
+_Notes = tuple[Lanes, Lanes, Lanes]  # of one point, or of one in each lane
 
 
 class Side(NamedTuple):
@@ -71,7 +71,7 @@ class Scratch(NamedTuple):
     whole: Ints  # of the cell's sketch in *panels*, which have a member in each lane
     squares: Ints
     line: Ints  # (1, SLAB / 2)
-    own: Singles  # (4, LARGEST) see _ALONG
+    own: Singles  # (3, LARGEST) see _ALONG
     other: Singles
     near: Ints  # the places in the other cell that a panel is to meet
     most: Singles  # (LARGEST, WIDTH) for each of those, the largest sum that may be wanted
@@ -85,8 +85,8 @@ def new_scratch(sketch: Sketch, lanes_most: int) -> Scratch:
         lanes.buffer(panels * sketch.whole.shape[1], np.int32),
         lanes.buffer(panels * sketch.squares.shape[1], np.int32),
         np.empty((1, SLAB // 2), np.int32),
-        np.zeros((4, LARGEST), np.float32),
-        np.zeros((4, LARGEST), np.float32),
+        np.zeros((3, LARGEST), np.float32),
+        np.zeros((3, LARGEST), np.float32),
         np.empty(LARGEST + _UNROLLED, np.int32),
         lanes.buffer(LARGEST + _UNROLLED, np.float32),
         Edges(np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)),
@@ -174,7 +174,6 @@ def _note(side: Side, points: Ints, scale: float, line: Ints, notes: Singles) ->
         for column in range(0, SLAB // 2, WIDTH):
             along = along + dot(load(side.sketch.whole, point, column), load(line, 0, column))
         notes[_ALONG, place] = total(single(along)) * np.float32(1 / RADIUS)
-        notes[_SLACK, place] = side.sketch.slack[point]
         notes[_FLOOR, place] = _sketched(side.floor[point], scale)
         notes[_LIMIT, place] = _sketched(side.limit[point], scale)
     for place in range(len(points), len(points) + -len(points) % WIDTH):
@@ -186,9 +185,9 @@ def _note(side: Side, points: Ints, scale: float, line: Ints, notes: Singles) ->
 def _list_near(scratch: Scratch, first: int, stop: int, limit: np.float32, sketch: Sketch) -> int:
     """List those of the other cell's places, up to ``stop``, that a panel's lanes may want."""
     margins = 1 + 3 * _margin(sketch), _WHOLE_MARGIN * np.sqrt(sketch.rows.shape[1])
-    along, floor, limits, slack = _notes_from(scratch.own, first)
-    panel = along, floor, maximum(limits, limit), slack
-    keenest = largest(along), -largest(0.0 - floor), max(largest(limits), limit), largest(slack)
+    along, floor, limits = _notes_from(scratch.own, first)
+    panel = along, floor, maximum(limits, limit)
+    keenest = largest(along), -largest(0.0 - floor), max(largest(limits), limit)
     size = 0
     for start in range(0, stop, WIDTH):
         _, is_open = _reach(keenest, _notes_from(scratch.other, start), margins)
@@ -196,7 +195,7 @@ def _list_near(scratch: Scratch, first: int, stop: int, limit: np.float32, sketc
         while places:
             place, notes = start + signed(lowest(places)), scratch.other
             places &= places - 1
-            one = notes[0, place], notes[1, place], notes[2, place], notes[3, place]
+            one = notes[_ALONG, place], notes[_FLOOR, place], notes[_LIMIT, place]
             reach, is_open = _reach(panel, one, margins)
             store(scratch.most, size, 0, where(is_open, _add(0.0, reach), -1.0))
             scratch.near[unsigned(size)] = place
@@ -209,19 +208,14 @@ def _list_near(scratch: Scratch, first: int, stop: int, limit: np.float32, sketc
 
 @helper
 def _notes_from(notes: Singles, place: int) -> _Notes:
-    return (
-        load(notes, _ALONG, place),
-        load(notes, _FLOOR, place),
-        load(notes, _LIMIT, place),
-        load(notes, _SLACK, place),
-    )
+    return (load(notes, _ALONG, place), load(notes, _FLOOR, place), load(notes, _LIMIT, place))
 
 
 @helper
 def _reach(own: _Notes, other: _Notes, margins: tuple[float, float]) -> tuple[Lanes, Lanes]:
     """Return how far apart two whole rows may be, and whether the line and the floors allow it."""
-    limit, slack = maximum(own[_LIMIT], other[_LIMIT]), own[_SLACK] + other[_SLACK]
-    reach = (limit + slack) * margins[0] + margins[1]
+    limit = maximum(own[_LIMIT], other[_LIMIT])
+    reach = limit * margins[0] + margins[1]
     is_low = maximum(own[_FLOOR], other[_FLOOR]) <= limit
     return reach, is_low & (other[_ALONG] - own[_ALONG] <= reach)
 
@@ -268,13 +262,15 @@ def _measure(
         low = _add(low, load(left, a, column) - load(right, b, column))
         high = _add(high, load(left, a, column + WIDTH) - load(right, b, column + WIDTH))
     root, limit = np.sqrt(np.float64(total(low + high))), max(own.limit[a], other.limit[b])
-    error = root * _margin(own.sketch) + (own.sketch.slack[a] + other.sketch.slack[b])
+    slack = own.sketch.slack[a] + other.sketch.slack[b]
+    error = root * _margin(own.sketch) + slack
     least = (max(root - error, 0.0) / tiles.scale) ** 2
     if least > max(limit, tiles.limit[tile]):
         return False
     found.a[size], found.b[size], found.weight[size] = a, b, least
     enough = max(((root + error) / tiles.scale) ** 2, own.floor[a], other.floor[b], limit)
-    tiles.limit[tile] = min(tiles.limit[tile], enough)
+    if slack < CLIPPED_SLACK:
+        tiles.limit[tile] = min(tiles.limit[tile], enough)
     return True
 
 

@@ -46,20 +46,22 @@ class Spanning:
         coordinates, sketch, homes = self._points
         cells = Cells.of(np.argsort(self._floor, kind="stable"), homes[:, :1])
         # A dc-distance is at most the largest of those on a way through the cells' first points.
-        first, found, lock = cells.member[cells.bounds[:-1]], list[Edges](), threading.Lock()
+        first = cells.member[cells.bounds[:-1]]
         limit = self._apart(np.repeat(first, np.diff(cells.bounds)), cells.member)
         side = Side(sketch, cells, self._floor, limit[inverse(cells.member)])
 
         limits = self._distances.matrix(self._slot[first], self._slot[first], SERIAL)
+        found, held, lock = list[Edges](), 0, threading.Lock()
 
         def take(pairs: Edges) -> None:
+            nonlocal held
             pairs = self._improving(pairs if is_thorough else self._nearest_of_parts(pairs))
             distance = measured(coordinates, pairs.a, coordinates, pairs.b)
             if len((pairs := self._improving(pairs._replace(weight=distance))).a):
                 with lock:
                     found.append(pairs)
-                    if sum(len(it.a) for it in found) > _HELD * len(homes):
-                        found[:] = [kruskal(Edges.chained(found), len(homes))]
+                    if (held := held + len(pairs.a)) > _HELD * len(homes):
+                        found[:], held = [kruskal(Edges.chained(found), len(homes))], 0
 
         self._sweep.run(side, rounds, take, workers, limits)
         if found:

@@ -57,7 +57,8 @@ def borders(points: Points, basin: Ints, workers: Workers) -> Borders:
         if has_heaps:
             length *= (weight := _link_weights(points, at).take(crossing)) ** power
         flux, ends = 1 / (length * length), (own.take(crossing), beyond.take(crossing))
-        return gathered(Borders(*ends, links, flux, flux, weight, flux * weight))[0]
+        weighted = flux * weight if has_heaps else flux
+        return gathered(Borders(*ends, links, flux, flux, weight, weighted))[0]
 
     parts = workers.map(some, range(0, len(basin), CHUNK))
     return Borders(*(np.concatenate(column) for column in zip(*parts, strict=True)))
@@ -70,7 +71,9 @@ def gathered(parts: Borders) -> tuple[Borders, Longs]:
     links, flux = totals(pair, parts.links), totals(pair, parts.flux)
     np.maximum.at(strongest := np.zeros(len(keys)), pair, parts.strongest)
     a, b = (keys >> 32).astype(np.int32), keys.astype(np.int32)
-    weighted = totals(pair, parts.weight), totals(pair, parts.weighted_flux)
+    weighted = links, flux
+    if parts.weight is not parts.links:
+        weighted = totals(pair, parts.weight), totals(pair, parts.weighted_flux)
     return Borders(a, b, links, flux, strongest, *weighted), pair
 
 

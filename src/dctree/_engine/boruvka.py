@@ -25,6 +25,7 @@ Search = Callable[[Ints, Floats], Cheapest]
 
 _PILOT_STRIDE = 16  # one packet in this many searches first, to tighten the limits of the others
 _FEW_PILOTS = 16
+_CHUNK = 2**16  # points at a time, in a quick pass
 
 
 class Points(NamedTuple):
@@ -69,16 +70,22 @@ class Forest:
     def all_but_largest(self) -> Mask:
         return np.asarray(np.arange(len(self)) != self.components.size.argmax())
 
-    def unresolved(self, chosen: Mask) -> Ints:
+    def _unresolved(self, chosen: Mask) -> Ints:
         """Return the points that must search before the ``chosen`` components can join."""
         limit = np.where(chosen, self.components.best.weight, 0.0)
-        found = np.empty(len(self._core), np.int32)
-        return found[: _unresolved(self.points, limit, found)].copy()
+        component, bound = self.points.component, self.points.bound
 
-    def join(self, chosen: Mask, unresolved: Ints, search: Search) -> None:
+        def some(first: int) -> Ints:
+            at = slice(first, first + _CHUNK)
+            is_open = bound[at] < limit.take(component[at], mode="clip")
+            return (np.flatnonzero(is_open) + first).astype(np.int32)
+
+        return np.concatenate(self._workers.map(some, range(0, len(bound), _CHUNK)))
+
+    def join(self, chosen: Mask, search: Search) -> None:
         """Run a round in which the ``chosen`` components search. One that gives up is unmarked."""
         best = self.components.best
-        for batch in _pilots_first(unresolved):
+        for batch in _pilots_first(self._unresolved(chosen)):
             found = search(batch, best.weight.take(self.points.component.take(batch)))
             _record(self.points, best, self._core, batch, found)
             chosen[self.points.component[batch[found.point == GIVEN_UP]]] = False
@@ -103,7 +110,7 @@ class Forest:
             np.minimum.at(after.bound, link, before.bound)
             np.add.at(after.size, link, before.size)
 
-        self._workers.spread(renumber, n, 2**16, 2**16)
+        self._workers.chunks(renumber, n, _CHUNK)
         self._workers.spread(renew, n, 2**14, 2**17)
         self._workers.both(add_up, partial(_gather, points, after.best))
 
@@ -128,16 +135,6 @@ def kruskal(edges: Edges, n: int) -> Edges:
     forest, link = Edges.blank(n - 1), np.full(n, -1, np.int32)
     parts = _link(rising, every, np.arange(n, dtype=np.int32), link, forest, 0)
     return forest.take(slice(n - parts))
-
-
-@kernel
-def _unresolved(points: Points, limit: Floats, found: Ints) -> int:
-    """List in ``found`` (n,) the points whose bound is below their component's ``limit``."""
-    size = 0
-    for point in range(len(points.component)):
-        found[unsigned(size)] = point
-        size += points.bound[point] < limit[unsigned32(points.component[point])]
-    return size
 
 
 @kernel

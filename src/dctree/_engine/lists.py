@@ -6,7 +6,7 @@ from dctree._arrays import Floats, Ints
 from dctree._engine.embedded import Coordinates, some
 from dctree._engine.index import Candidates, Cheapest, Index, Lengths, Neighbors
 from dctree._engine.space import Norm
-from dctree._runtime.jit import helper, kernel, unsigned, unsigned32
+from dctree._runtime.jit import helper, kernel, signed, unsigned, unsigned32
 from dctree._runtime.workers import Workers
 
 _SQUARES, _LARGEST = int(Norm.sqeuclidean), int(Norm.chebyshev)
@@ -33,17 +33,15 @@ def to_candidates(
 def _choose(listed: Candidates, core: Floats, rank: Ints, own: bool, first: int, last: int) -> None:
     """Fill ``listed.best`` from ``first`` to ``last``. A tie goes to the lowest rank."""
     for query in range(unsigned(first), unsigned(last)):
-        least, choice = np.inf, unsigned32(listed.point[query, 0])
+        least, choice = np.inf, 2**63 - 1  # a rank and then its point, chosen with no branch
         for place in range(listed.point.shape[1]):
             point = unsigned32(listed.point[query, place])
             if own and point == query:
                 continue
             cost = cost_of(listed, core, query, place)
-            if cost == least and rank[point] < rank[choice]:
-                choice = point
-            choice = unsigned32(choice ^ (choice ^ point) * (cost < least))  # with no branch
-            least = min(least, cost)
-        listed.best.cost[query], listed.best.point[query] = least, choice
+            offer = signed(cost > least) << 62 | signed(rank[point]) << 31 | point
+            least, choice = min(least, cost), min(choice | signed(cost < least) << 62, offer)
+        listed.best.cost[query], listed.best.point[query] = least, choice & 2**31 - 1
 
 
 @helper

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from dctree._engine.kd.index import KDIndex
 
 NARROW = 40  # up to this many columns a k-d tree is as quick, even where it prunes nothing
+_WIDEST = 128  # with more, it gains little even where it prunes well, and takes far more memory
 _PROBED = 2**20  # about the coordinates in the sample that it is tried on
 _LEAST_SAMPLE = 64
 _MOST_TERMS = 2**18  # for each query, past which the search of all pairs is quicker
@@ -45,20 +46,33 @@ def choose(norm: Norm, points: Coordinates, prunes: Callable[[], bool]) -> str:
 
 
 def _prunes(points: Coordinates, workers: Workers) -> bool:
-    """Search two samples, and go by how the work grows from one to the other."""
+    """Tell from a sample whether a k-d tree is the quicker way."""
     n, p = points.shape
     if n < 2 * _LEAST_SAMPLE:
         return True
     sample = points[:: max(n // max(_PROBED // (p + 100), _LEAST_SAMPLE), 1)]
-    (visited, reach), (fewer, _) = (
-        _kd_index(Norm.sqeuclidean, it, np.ones(len(it)), workers).probe()
+    if _is_fine(sample):
+        return True
+    if p > _WIDEST:
+        return False
+    # Search two samples, and go by how the work grows from one to the other.
+    visited, fewer = (
+        _kd_index(Norm.sqeuclidean, it, np.ones(len(it)), workers).visited()
         for it in (sample, sample[::4])
     )
     visited *= (n / len(sample)) ** min(max(math.log(visited / fewer, 4), 0), 1)
-    # The search of all pairs rounds to a share of the table's width, and needs coarse detail.
-    offsets = sample - np.median(sample[:: len(sample) // 128 + 1], axis=0)
-    is_fine = reach < _FINEST**2 * np.quantile(np.vecdot(offsets, offsets), 0.9)
-    return bool(is_fine or visited * p < _MOST_TERMS)
+    return bool(visited * p < _MOST_TERMS)
+
+
+def _is_fine(sample: Floats) -> bool:
+    """Tell whether many rows have neighbours that the search of all pairs would round away."""
+
+    def squares(center: Floats) -> Floats:
+        return np.asarray(np.einsum("ij,ij->i", offsets := sample - center, offsets))
+
+    reaches = [np.partition(squares(it), 4)[4] for it in sample[:: len(sample) // 16]]
+    radius = np.quantile(squares(np.median(sample[:: len(sample) // 128 + 1], axis=0)), 0.9)
+    return bool(np.quantile(reaches, 0.25) < _FINEST**2 * radius)
 
 
 def _kd_is_loaded(norm: Norm) -> bool:

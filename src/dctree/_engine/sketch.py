@@ -6,7 +6,6 @@ The constants here are derived in docs/exactness.md, under "The sketch".
 import numpy as np
 
 from dctree._arrays import Floats, Singles
-from dctree._runtime.jit import kernel
 
 ROUNDOFF = 2.0**-24  # the largest relative error of one float32 operation
 MAX_COLUMNS = 2**20  # the margins hold up to here
@@ -15,6 +14,7 @@ UNDERFLOW_MARGIN = 1e-30  # more than underflow can take from a sum over that ma
 _EXTENT_EXPONENT = 45  # leaves room for sums of squares above, and for fine detail below
 _MAX_SCALE_EXPONENT = 470  # a larger scale would magnify float64's underflow past the margin
 CLIP = 2.0**50  # sums of such squares stay finite
+_CHUNK = 2**15  # coordinates at a time
 
 
 def scale_for(extent: float, exponent: int = _EXTENT_EXPONENT) -> float:
@@ -29,14 +29,10 @@ def sketch(rows: Floats, origin: Floats, scale: float, size: int = 0) -> Singles
     """
     sketched = np.empty((max(size, len(rows)), len(origin)), np.float32)
     sketched[len(rows) :] = 0
-    _sketch(rows, origin, scale, sketched)
+    origins = np.tile(origin, step := min(_CHUNK // len(origin), len(rows)) + 1)
+    for start in range(0, len(rows), step):  # flat, as NumPy is slow along short rows
+        some = rows[start : start + step]
+        with np.errstate(all="ignore"):
+            moved = (some.ravel() - origins[: some.size]) * scale
+            sketched[start : start + len(some)] = moved.clip(-CLIP, CLIP).reshape(some.shape)
     return sketched
-
-
-@kernel
-def _sketch(rows: Floats, origin: Floats, scale: float, sketched: Singles) -> None:
-    """Fill the first rows of ``sketched`` from ``rows`` (n, p) and ``origin`` (p,)."""
-    for row in range(len(rows)):
-        for column in range(len(origin)):
-            moved = (rows[row, column] - origin[column]) * scale
-            sketched[row, column] = min(max(moved, -CLIP), CLIP)

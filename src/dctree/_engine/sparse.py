@@ -171,9 +171,8 @@ def _spanning_tree(costs: _Costs, best: Cheapest, workers: Workers) -> Edges:
     component = forest.points.component
     while len(forest) > 1:
         if not forest.join_settled():
-            unresolved = forest.unresolved(chosen := forest.all_but_largest())
             forest.join(
-                chosen, unresolved, lambda rows, _: _cheapest(costs, rows, component, workers)
+                forest.all_but_largest(), lambda rows, _: _cheapest(costs, rows, component, workers)
             )
     return forest.edges
 

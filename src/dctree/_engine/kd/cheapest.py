@@ -27,16 +27,22 @@ _LEAST_LIMIT = 2.0**-900  # below it, underflow may have taken more than that ma
 
 def attributes_of(kd: SketchedTree, core: Floats, component: Ints) -> Attributes:
     """Extend the points' core distances and components to the nodes."""
-    size = len(kd.tree.nodes)
-    attributes = Attributes(core, component, np.empty(size), np.empty(size, np.int32))
-    _summarize(kd.tree.nodes, attributes)
+    summarize(kd.tree.nodes, attributes := blank_attributes(kd, core, component))
     return attributes
 
 
+def blank_attributes(kd: SketchedTree, core: Floats, component: Ints) -> Attributes:
+    size = len(kd.tree.nodes)
+    return Attributes(core, component, np.empty(size), np.full(size, -1, np.int32))
+
+
 @kernel
-def _summarize(nodes: Ints, attributes: Attributes) -> None:
-    """Fill in the nodes' attributes. Children follow their parent, so the loop runs backwards."""
+def summarize(nodes: Ints, attributes: Attributes) -> None:
+    """Fill in the nodes' attributes, also after components have joined. Children come first."""
     for node in range(len(nodes) - 1, -1, -1):
+        if attributes.node_component[node] >= 0:  # what was of one component still is
+            attributes.node_component[node] = attributes.component[nodes[node, START]]
+            continue
         child = nodes[node, CHILD]
         cores, components = attributes[2:] if child else attributes[:2]
         start, stop = (child, child + 2) if child else (nodes[node, START], nodes[node, STOP])

@@ -2,10 +2,16 @@
 
 import numpy as np
 
-from dctree._arrays import Floats, Indices, Ints, Longs, Mask
+from dctree._arrays import Floats, Indices, Ints, Longs
 from dctree._engine import boruvka
 from dctree._engine.index import KEPT, Candidates, Cheapest, Edges, Neighbors, first_keys
-from dctree._engine.kd.cheapest import attributes_of, cheapest, cheapest_kernel
+from dctree._engine.kd.cheapest import (
+    attributes_of,
+    blank_attributes,
+    cheapest,
+    cheapest_kernel,
+    summarize,
+)
 from dctree._engine.kd.nearest import AS_KEYS, nearest, nearest_kernel
 from dctree._engine.kd.tree import KDTree, build_tree
 from dctree._engine.kd.walk import Attributes, sketch_tree
@@ -39,14 +45,13 @@ class KDIndex:
         self._chunk = WIDTH * max(2, 1024 // self.points.shape[1] ** 2)
         self._kept: Neighbors | None = None
 
-    def probe(self) -> tuple[float, float]:
-        """Return how many points a neighbour search visits, and a short core distance."""
+    def visited(self) -> float:
+        """Return how many points a neighbour search visits, from a sample."""
         n = len(self.points)
         starts = np.linspace(0, n - WIDTH, 2 * _PROBES + 1)[1::2].astype(np.int32)
         which = np.add.outer(starts, np.arange(WIDTH)).astype(np.int32).ravel()
         near = Neighbors.empty(len(which), 5 + _SPARE)
-        visited = nearest(self._kd, self._weight, 5, 0, self.points, which, near) / _PROBES
-        return visited, float(np.quantile(near.core, 0.25))
+        return nearest(self._kd, self._weight, 5, 0, self.points, which, near) / _PROBES
 
     def arrange(self, queries: Floats, workers: Workers) -> Indices:
         return build_tree(queries, workers).order
@@ -101,28 +106,20 @@ class KDIndex:
         So a component gives up when it runs out of patience, and then the largest has a turn.
         """
         forest, is_stuck = boruvka.Forest(core, candidates, workers), False
-        patience = _PATIENCE * (self.probe()[0] if len(core) > _PATIENCE * WIDTH else 2.0 * WIDTH)
+        patience = _PATIENCE * (self.visited() if len(core) > _PATIENCE * WIDTH else 2.0 * WIDTH)
+        attributes = blank_attributes(self._kd, core, forest.points.component)
+
+        def search(which: Ints, limit: Floats) -> Cheapest:
+            own = attributes.component.take(which)
+            return self._cheapest(attributes, self.points, which, own, limit, workers, patience)
+
         while (before := len(forest)) > 1:
             if not forest.join_settled():
-                chosen = forest.all_but_largest() | is_stuck
-                self._search_round(forest, chosen, core, patience, workers)
+                summarize(self.tree.nodes, attributes)
+                forest.join(forest.all_but_largest() | is_stuck, search)
                 was_stuck, is_stuck = is_stuck, 4 * len(forest) > 3 * before
                 patience *= 4 if was_stuck and is_stuck else 1
         return forest.edges
-
-    def _search_round(
-        self, forest: boruvka.Forest, chosen: Mask, core: Floats, patience: float, workers: Workers
-    ) -> None:
-        component = forest.points.component
-        unresolved, attributes = workers.for_passes(len(core)).both(
-            lambda: forest.unresolved(chosen), lambda: attributes_of(self._kd, core, component)
-        )
-
-        def search(which: Ints, limit: Floats) -> Cheapest:
-            own = component.take(which)
-            return self._cheapest(attributes, self.points, which, own, limit, workers, patience)
-
-        forest.join(chosen, unresolved, search)
 
     def _cheapest(
         self,
@@ -140,5 +137,5 @@ class KDIndex:
             found = Cheapest(best.cost[chunk], best.point[chunk])
             cheapest(self._kd, attributes, rows, which[chunk], component[chunk], found, patience)
 
-        workers.spread(search, len(which), self._chunk, 4 * self._chunk)
+        workers.spread(search, len(which), self._chunk // 2, 4 * self._chunk)
         return best

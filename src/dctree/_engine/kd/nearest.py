@@ -111,7 +111,7 @@ def nearest_kernel(
                     _insert(lists, cost, point)
                 if room > 0:
                     store(log.distance, logged, 0, cost)
-                    log.weight[logged] = _weight_of(weight, point)
+                    log.weight[logged] = weight[min(point, len(weight) - 1)]
                     logged += 1
             bound = load(lists.distance, k - 1, 0)
             if rows == AS_KEYS:
@@ -126,11 +126,6 @@ def nearest_kernel(
         for lane in range(min(WIDTH, len(which) - first)):
             _write(lists, lane, weight, rows, near, unsigned(first + lane))
     return tried
-
-
-@helper
-def _weight_of(weight: Floats, point: int) -> float:
-    return weight[unsigned32(point if len(weight) > 1 else 0)]  # type: ignore[no-any-return]
 
 
 @helper
@@ -200,6 +195,6 @@ def _write(
         return
     for place in range(len(lists.point)):
         near.point[query, place] = point = lists.point[place, lane]
-        counted += _weight_of(weight, point)
+        counted += weight[unsigned32(min(point, len(weight) - 1))]
         short += counted < rows
     near.core[query] = lists.distance[unsigned(short), lane]

@@ -91,24 +91,17 @@ def described(parent: Ints, sources: Sources, workers: Workers) -> tuple[Hierarc
     tree = Hierarchy(parent, np.empty(len(parent)), np.empty_like(parent), span, span)
     counts = workers.map(lambda at: np.count_nonzero(source[at : at + _DESCRIBED] < n), firsts)
     before = dict(zip(firsts, np.cumsum([0, *counts]).tolist(), strict=False))
-    workers.each(lambda at: _describe(sources, at, before[at], tree, leaves), firsts)
+
+    def describe(first: int) -> None:
+        own = source[at := slice(first, first + _DESCRIBED)].astype(np.intp)
+        is_leaf = own < n
+        ends, inner = np.flatnonzero(is_leaf), np.flatnonzero(~is_leaf)
+        leaf, merge = own.take(ends), own.take(inner) - n
+        leaves[before[first] :][: len(leaf)], span[at] = leaf, 1
+        tree.height[at][ends] = sources.leaf_height.take(leaf)
+        tree.height[at][inner] = sources.weight.take(merge)
+        span[at][inner] = sources.merges.take(merge * sources.merges.shape[1] + COUNT)
+        tree.start[at] = np.cumsum(is_leaf, dtype=np.int32) - is_leaf + before[first]
+
+    workers.each(describe, firsts)
     return tree, leaves
-
-
-@linear
-def _describe(sources: Sources, first: int, leaf: int, tree: Hierarchy, leaves: Ints) -> None:
-    """Fill in some nodes from ``first`` on, before which lie ``leaf`` leaves."""
-    source, leaf_height, weight, merges = sources
-    n = len(leaf_height)
-    for node in range(first, min(first + _DESCRIBED, len(source))):
-        if CACHED < node < len(source) - AHEAD:
-            soon = source[node + AHEAD]
-            prefetch(leaf_height, min(soon, n))
-            prefetch(weight, max(soon - n, 0))
-            prefetch(merges, max(soon - n, 0))
-        at, tree.start[node] = source[node], leaf
-        if at < n:
-            tree.height[node], tree.span[node], leaves[leaf] = leaf_height[at], 1, at
-            leaf += 1
-        else:
-            tree.height[node], tree.span[node] = weight[at - n], merges[at - n, COUNT]

@@ -214,3 +214,22 @@ def test_the_lists_fields_cancel_undo_and_show_only_true_names(notebook, view):
         view.page.keyboard.press("Escape")
     expect(view.find(".dc-list")).to_be_hidden()
     assert view.element.evaluate("element => element.matches(':focus-within')")
+
+
+CELLS = """
+import dask.dataframe as dd
+large = dd.from_pandas(towns()[["x", "y"]], npartitions=3)
+w = dctree.DCTree(large, resolution=0.1).widget
+w"""
+
+
+def test_the_cells_of_a_dask_frame_are_named_and_rebuilt(notebook):
+    view = notebook.show(CELLS)
+    expect(view.element).to_contain_text(f"{notebook.read('w.tree.n')} cells")
+    view.rename(0, "largest")
+    view.find(".dc-facts-button").click()
+    view.element.get_by_label("min_points").fill("9")
+    view.element.get_by_label("min_points").press("Enter")
+    expect(view.find(".dc-facts")).to_contain_text("resolution 0.1 · euclidean · min_points 9")
+    assert "largest" in view.names()
+    assert notebook.read("w.labels.compute().equals(w.clustering.predict(large.compute()))")

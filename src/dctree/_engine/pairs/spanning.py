@@ -8,7 +8,7 @@ import threading
 import numpy as np
 from pandas import factorize
 
-from dctree._arrays import Floats, Indices, inverse
+from dctree._arrays import Floats, inverse
 from dctree._engine.boruvka import kruskal
 from dctree._engine.index import Candidates, Edges
 from dctree._engine.pairs.cells import Cells
@@ -45,12 +45,13 @@ class Spanning:
         """Try the pairs of some rounds. Unless thorough, just the nearest between two parts."""
         coordinates, sketch, homes = self._points
         cells = Cells.of(np.argsort(self._floor, kind="stable"), homes[:, :1])
-        # A dc-distance is at most the largest of those on a way through the cells' first points.
-        first = cells.member[cells.bounds[:-1]]
-        limit = self._apart(np.repeat(first, np.diff(cells.bounds)), cells.member)
+        # A dc-distance is at most the largest of those on a way through one point of each cell.
+        # That of the lowest slot lies in the largest branch, so the way is seldom a detour.
+        hubs = np.minimum.reduceat(slots := self._slot[cells.member], cells.bounds[:-1])
+        limit = self._distances.between(np.repeat(hubs, np.diff(cells.bounds)), slots)
         side = Side(sketch, cells, self._floor, limit[inverse(cells.member)])
 
-        limits = self._distances.matrix(self._slot[first], self._slot[first], SERIAL)
+        limits = self._distances.matrix(hubs, hubs, SERIAL)
         found, held, lock = list[Edges](), 0, threading.Lock()
 
         def take(pairs: Edges) -> None:
@@ -72,9 +73,6 @@ class Spanning:
         tree, points = build(*self.edges, self._core)
         self._distances, self._slot = Distances(gaps(tree)), inverse(points)
 
-    def _apart(self, a: Indices, b: Indices) -> Floats:
-        return self._distances.between(self._slot[a], self._slot[b])
-
     def _costed(self, pairs: Edges) -> Edges:
         a, b, distance = pairs
         return Edges(a, b, np.maximum(distance, np.maximum(self._core[a], self._core[b])))
@@ -82,7 +80,9 @@ class Spanning:
     def _improving(self, pairs: Edges) -> Edges:
         """Turn distances into costs, and keep the pairs that are cheap enough."""
         edges = self._costed(pairs)
-        return edges.take(edges.weight <= self._apart(pairs.a, pairs.b))
+        return edges.take(
+            edges.weight <= self._distances.between(self._slot[pairs.a], self._slot[pairs.b])
+        )
 
     def _nearest_of_parts(self, pairs: Edges) -> Edges:
         ends, keys = factorize(self._part[pairs.a] << 32 | self._part[pairs.b])

@@ -62,7 +62,7 @@ def many_columns(client):
     for name, (X, _) in sentences.kinds(100_000):
         build = partial(DCTree, X, metric="cosine", progress=False)
         before = sum(client.run(time.process_time).values())
-        ours, theirs = race(partial(build, client=client), build, repeats=1)
+        ours, theirs = race(partial(build, client=client), partial(build, n_jobs=2), repeats=1)
         spent = sum(client.run(time.process_time).values()) - before
         assert ours.result.spanning_tree().equals(theirs.result.spanning_tree())
         case = f"{name} 100,000 x 384, {spent:.1f} s of work on the workers"

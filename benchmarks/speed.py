@@ -329,6 +329,7 @@ print(memory, timing.race(lambda: dctree.DCTree(X))[0].seconds if X.shape[1] == 
     yield Row("time, ring 400,000 x 2", whole.seconds, "200,000 x 2", half.seconds)
     for size in ("blobs", MILLION, 2), ("gaussian", 250_000, 5), ("embeddings", 20_000, 384):
         case, X = made(*size)
+        DCTree(X[:6000], progress=False)  # which loads the kernels
         two, one = race(*(partial(DCTree, X, n_jobs=n, progress=False) for n in (2, 1)))
         yield Row(f"two threads, {case}", two.seconds, "one thread", one.seconds)
 

@@ -5,6 +5,7 @@ import signal
 import time
 
 import dask.dataframe as dd
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,7 +14,7 @@ from distributed import Client, LocalCluster
 from dctree import DCTree
 from dctree._engine import paths
 from dctree._engine.pairs import cells, shards
-from dctree._runtime.workers import WATCHER
+from dctree._runtime.workers import WATCHER, Workers
 from inputs import noisy_blobs, topics
 
 
@@ -185,6 +186,12 @@ def test_the_default_client_counts_and_labels(client):
     frame = slow_frame()
     tree, whole = (DCTree(it, resolution=0.2, scale="robust") for it in (frame, frame.compute()))
     pd.testing.assert_series_equal(tree.hdbscan().labels.compute(), whole.hdbscan().labels)
+
+
+def test_the_client_keeps_its_threads_beside_a_local_cluster(client, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    assert Workers().threads == 1
+    assert Workers(client=client).threads == joblib.cpu_count()
 
 
 def test_a_client_must_be_one():

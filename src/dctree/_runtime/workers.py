@@ -32,7 +32,7 @@ WATCHER = ContextVar[Callable[[str, float], None] | None]("watcher", default=Non
 _thread = threading.local()  # a pool's thread notes the job that it works for
 
 
-def thread_count(n_jobs: int | None) -> int:
+def thread_count(n_jobs: int | None, heeds_openmp: bool = True) -> int:
     """Return the number of threads that ``n_jobs`` asks for, counting CPUs as joblib does.
 
     -1 means every usable CPU, and -2 all but one. ``None`` means -1, unless the caller is within
@@ -45,7 +45,7 @@ def thread_count(n_jobs: int | None) -> int:
     if n_jobs > 0:
         return n_jobs
     limit = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
-    limited = limit.isdecimal() and int(limit) > 0
+    limited = heeds_openmp and limit.isdecimal() and int(limit) > 0
     # joblib gives a worker process its share of the CPUs in that variable. Its other workers are
     # told no share, so they take one CPU each.
     has_share = limited and threading.current_thread() is threading.main_thread()
@@ -117,7 +117,8 @@ class Workers:
         """The number of threads, the caller's included. CPUs are counted when first needed."""
         if self._most_threads == 1:
             return 1
-        self._threads = self._threads or thread_count(self._n_jobs)
+        # A local cluster sets OMP_NUM_THREADS for its workers, and leaves it set in its client.
+        self._threads = self._threads or thread_count(self._n_jobs, self.client is None)
         return min(self._threads, self._most_threads)
 
     def limit_threads(self, size: int) -> None:

@@ -57,9 +57,10 @@ class Cloud:
         self.order, self._first = distinct(every, workers)
         self._is_distinct = len(self._first) == len(self.order)
         which = self.order if self._is_distinct else self.order.take(self._first)
-        self._points = some(every, which) if is_wide else workers.take(every[:], which)
+        lean = Embedded(space, rows, which)
+        self._points: Coordinates = lean if is_wide else workers.take(every[:], which)
         # An index has a copy of its own, and then these will do for the few that are asked for.
-        self._lean = self._points if space.norm is None else Embedded(space, rows, which)
+        self._lean = self._points if space.norm is None else lean
         self.weights = None if weights is None else workers.take(weights, self.order)  # by rank
         self._is_light = weights is not None and bool(weights.min() < 1)
         self._index: Index | None = None

@@ -12,6 +12,7 @@ import numpy as np
 from dctree._arrays import Floats
 from dctree._engine.embedded import Coordinates
 from dctree._engine.index import Index
+from dctree._engine.principal import bulk_of
 from dctree._engine.scan import Scan
 from dctree._engine.sketch import MAX_COLUMNS
 from dctree._engine.space import Norm, Space
@@ -71,8 +72,7 @@ def _is_fine(sample: Floats) -> bool:
         return np.asarray(np.einsum("ij,ij->i", offsets := sample - center, offsets))
 
     reaches = [np.partition(squares(it), 4)[4] for it in sample[:: len(sample) // 16]]
-    radius = np.quantile(squares(np.median(sample[:: len(sample) // 128 + 1], axis=0)), 0.9)
-    return bool(np.quantile(reaches, 0.25) < _FINEST**2 * radius)
+    return bool(np.quantile(reaches, 0.25) < (_FINEST * bulk_of(sample)[1]) ** 2)
 
 
 def _kd_is_loaded(norm: Norm) -> bool:

@@ -7,6 +7,12 @@ from dctree._arrays import Floats
 _KEPT = 16  # the dimensions of the subspace in which two directions are sought
 
 
+def bulk_of(sample: Floats) -> tuple[Floats, float]:
+    """Return a middle, and the radius around it that holds nine tenths of ``sample``."""
+    offsets = sample - (middle := np.median(sample[:: len(sample) // 128 + 1], axis=0))
+    return middle, float(np.quantile(np.sqrt(np.vecdot(offsets, offsets)), 0.9))
+
+
 def principal_axes(centered: Floats, count: int, rounds: int) -> Floats:
     """Return about the first ``count`` as columns, by subspace iteration: linear in the width."""
     centered = centered / (np.abs(centered).max() or 1)

@@ -71,4 +71,14 @@ def sort_keys(values: Floats) -> Longs:
     if raw.min(initial=0) >= 0:
         return raw
     raw = (values + 0.0).view(np.int64)  # adding zero turns -0.0 into 0.0
-    return raw ^ (raw >> 63 & np.int64(2**63 - 1))
+    return _flipped(raw)
+
+
+def values_of(keys: Longs) -> Floats:
+    """Undo ``sort_keys``."""
+    return _flipped(keys).view(np.float64)
+
+
+def _flipped(bits: Longs) -> Longs:
+    """Reverse the order of the negative ones."""
+    return bits ^ (bits >> 63 & np.int64(2**63 - 1))

@@ -163,10 +163,6 @@ class Workers:
         a, b = self.map(operator.call, [first, second])
         return cast(T, a), cast(R, b)
 
-    def start[R](self, task: Callable[[], R]) -> Callable[[], R]:
-        """Begin ``task`` beside other work, and return a function that waits for its result."""
-        return self._submit(task).result if self.threads > 1 else task
-
     def chunks(self, task: Callable[[slice], object], total: int, size: int) -> None:
         """Call ``task`` on consecutive slices of ``range(total)``, whatever the thread count."""
         size = max(size, 1)

@@ -85,11 +85,15 @@ def usual(frame: pd.DataFrame, skipped: int | None) -> tuple[list[int], list[int
 
 def numeric(frame: pd.DataFrame, skipped: int | None) -> list[int]:
     """Return the columns of a matrix of distances, which may have labels beside it."""
-    columns = enumerate(frame.items())
-    found = [at for at, (name, it) in columns if holds_numbers(it) and not is_labels(name)]
-    if not found:
+    if not (found := of_numbers(frame)):
         raise ValueError("A precomputed matrix must hold numbers.")
     return [at for at in found if at != skipped]
+
+
+def of_numbers(frame: pd.DataFrame) -> list[int]:
+    """Return the columns that hold numbers, other than our own labels."""
+    columns = enumerate(frame.items())
+    return [at for at, (name, it) in columns if holds_numbers(it) and not is_labels(name)]
 
 
 def match(frame: pd.DataFrame, names: list[Hashable]) -> list[int]:

@@ -75,9 +75,7 @@ def _blank(header: pd.DataFrame, options: Options, skipped: int | None, metric: 
     if are_named := options.columns is not None:
         chosen = columns.named(header, options.columns)
     else:
-        named = enumerate(header.items())
-        chosen = [at for at, (name, it) in named if kinds.holds_numbers(it) and at != skipped]
-        chosen = [at for at in chosen if not columns.is_labels(header.columns[at])]
+        chosen = [at for at in columns.of_numbers(header) if at != skipped]
         left_out = [at for at in chosen if ids.is_id_by_name(header.iloc[:, at])]
         chosen = [at for at in chosen if at not in left_out]
     if not chosen:

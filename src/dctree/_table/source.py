@@ -59,6 +59,11 @@ class Source:
         """Whether results can be given by row, as they cannot for the pickle of a Dask frame."""
         return self.grid is None or self.grid.rows is not None
 
+    @property
+    def noun(self) -> str:
+        """What one entry of the index is."""
+        return "row" if self.grid is None else CELL
+
     def parts(self) -> Iterator[tuple[Field, Floats]]:
         """Yield each field with its values."""
         start = 0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dctree._arrays import Floats, Longs
-from dctree._runtime.sorting import argsort, sort_keys
+from dctree._runtime.sorting import argsort, sort_keys, values_of
 from dctree._runtime.tally import Tally
 from dctree._runtime.workers import SERIAL
 from dctree._table.snapping import Groups
@@ -43,8 +43,7 @@ class Histogram(NamedTuple):
     def tally(self) -> Tally:
         """Return the middle of each bin, with its weight."""
         keys = self.keys << self.dropped | (1 << self.dropped) >> 1
-        bits = keys ^ (keys >> 63 & np.int64(2**63 - 1))
-        return Tally(bits.view(np.float64), self.weights.cumsum())
+        return Tally(values_of(keys), self.weights.cumsum())
 
 
 class Counts(NamedTuple):

@@ -74,9 +74,10 @@ class Table:
             self.scaling = scaling.fit(rows, weights, by_value, constant, metric.apart, workers)
         else:
             self.scaling = scaling.fit_to_tallies(grid.tallies, by_value)
-            self.snap = Snap(grid.resolution, grid.resolution * metric.degrees)
-            self.snap = self.snap.evenly(self.scaling.apply(self.values))
-        self.points = self._points_of(self.values, workers)
+        self.points = self.scaling.apply(self.values, workers)
+        if grid is not None:
+            self.snap = Snap(grid.resolution, grid.resolution * metric.degrees).evenly(self.points)
+            self.points = self.snap.centers(self.points)
         self.usable = metric.usable(self.points, wanted, self.columns)
         self.kept = self.usable & counted  # a usable row of no weight is labelled as a new one is
 
@@ -175,7 +176,8 @@ class Table:
             )
         used = frame.iloc[:, column_rules.match(frame, self.columns)] if by_name else frame
         values = as_values(used, self.fields)
-        points = self._points_of(values)
+        points = self.scaling.apply(values)
+        points = points if self.snap is None else self.snap.centers(points)
         kept = self.metric.usable(points, finite_rows(values), self.columns)
         # Scaling may take a distant row past the largest float.
         points = _subset(points, kept)
@@ -206,10 +208,6 @@ class Table:
         if not gaps.any(axis=1).all():
             causes.append(self.metric.unusable)
         warn(f"Left out {len(gaps):,} of {len(usable):,} rows with {', or '.join(causes)}.")
-
-    def _points_of(self, values: Floats, workers: Workers = SERIAL) -> Floats:
-        points = self.scaling.apply(values, workers)
-        return points if self.snap is None else self.snap.centers(points)
 
     def _automatic(
         self, rows: Floats, weights: Sizes | None, metric: Metric, workers: Workers

@@ -47,9 +47,7 @@ def summary(found: Labelling, names: Any) -> pd.DataFrame:
     places = list(range(len(table.shown))) if names is None else places_of(table, names)
     facts = overview(found)
     central = table.index.take(central_rows(found, members))
-    facts["central_cell" if table.source.grid else "central_row"] = central.to_flat_index().where(
-        found.sizes > 0
-    )
+    facts[f"central_{table.source.noun}"] = central.to_flat_index().where(found.sizes > 0)
     positions = [found.model.rows.position.take(slots) for slots in members]
     typical: dict[int, Any] = {}
     if table.metric.is_geographic:

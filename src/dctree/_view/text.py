@@ -42,10 +42,7 @@ def clustering_text(found: Labelling) -> str:
 def tree_text(model: Model) -> str:
     """Say what a tree was built from, and draw its main branches."""
     table, n, kept = model.table, model.rows.n_input, len(model.rows)
-    facts = [
-        f"{n:,} {'cells' if table.source.grid else 'rows'}"
-        + f" ({n - kept:,} left out)" * (n > kept)
-    ]
+    facts = [f"{n:,} {table.source.noun}s" + f" ({n - kept:,} left out)" * (n > kept)]
     if table.metric.has_coordinates:
         facts.append(f"columns {listing(table.columns, 4)}")
     return f"{', '.join(facts + options(model))}\n{_outline(model)}"

@@ -50,7 +50,7 @@ def about(editor: Editor, scatter: Scatter) -> Message:
         "canRebuild": kind.has_eps,
         "isNameless": table.is_nameless or not table.shown,
         "rows": len(model.rows),
-        "noun": "cell" if table.source.grid else "row",
+        "noun": table.source.noun,
         "weight": None if model.weights is None else model.hierarchy.mass[0].item(),
         "facts": facts + options(model),
         "hints": [

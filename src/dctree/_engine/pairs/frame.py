@@ -9,7 +9,7 @@ import numpy as np
 
 from dctree._arrays import Floats, Ints, Singles
 from dctree._engine.embedded import Coordinates
-from dctree._engine.principal import principal_axes
+from dctree._engine.principal import bulk_of, principal_axes
 from dctree._engine.sketch import CLIP, ROUNDOFF, UNDERFLOW_MARGIN, scale_for
 from dctree._runtime.blas import one_blas_thread
 from dctree._runtime.workers import Workers
@@ -20,7 +20,6 @@ _AXES = 192  # the directions beyond these stay in no order
 _ROWS_PER_AXIS = 16  # in the sample that they are fitted to
 _RADIUS_EXPONENT = 14
 RADIUS = 2**_RADIUS_EXPONENT  # of whole rows, so that an int32 holds any sum of squares of two
-_WITHIN = 0.9  # the share of the rows that the scale brings within that radius
 _CHUNK = 2**17  # coordinates at a time
 
 
@@ -48,14 +47,11 @@ class Frame(NamedTuple):
         n, p = points.shape
         axes = max(min(_AXES, p, n // _ROWS_PER_AXIS), 1)
         sample = points[:: n // (_ROWS_PER_AXIS * _AXES) + 1]
-        origin = np.median(sample[:: len(sample) // 128 + 1], axis=0)
-        sample = sample - origin
-        normals = np.tril(np.linalg.qr(principal_axes(sample, axes, 1), "raw")[0].T, -1)
+        origin, radius = bulk_of(sample)
+        normals = np.tril(np.linalg.qr(principal_axes(sample - origin, axes, 1), "raw")[0].T, -1)
         normals += np.eye(*normals.shape)
         overlaps = np.triu(normals.T @ normals) * (1 - np.eye(axes) / 2)
-        scale = scale_for(
-            np.quantile(np.sqrt(np.vecdot(sample, sample)), _WITHIN), _RADIUS_EXPONENT
-        )
+        scale = scale_for(radius, _RADIUS_EXPONENT)
         return Frame(origin, scale, normals, np.linalg.solve(overlaps, normals.T))
 
     def sketch(self, points: Coordinates, workers: Workers) -> Sketch:

@@ -39,9 +39,7 @@ class Search(NamedTuple):
     queries: Placed  # if these are the points, their cores are 0
     is_exact: bool
     workers: Workers
-    as_keys: bool = (
-        False  # so that a cost has only the bits that a key keeps, and ones for the rest
-    )
+    as_keys: bool = False  # round costs up, to the bits that a key keeps
 
     def lists(self, k: int) -> Lists:
         """Find the ``k`` cheapest points to each query."""

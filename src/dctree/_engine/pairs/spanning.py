@@ -29,6 +29,7 @@ class Spanning:
     def __init__(self, sweep: OwnSweep, points: Placed, core: Floats, listed: Candidates) -> None:
         self._sweep, self._points, self._core = sweep, points, core
         self._floor = np.maximum(core, listed.radius)  # no unlisted pair of a point costs less
+        self._cells = Cells.of(np.argsort(self._floor, kind="stable"), points.homes[:, :1])
         own = np.arange(len(core), dtype=np.int32)
         self.edges = Edges(own[:-1], own[1:], np.full(len(core) - 1, np.inf))
         for start in range(0, listed.point.shape[1], _HELD):
@@ -43,8 +44,7 @@ class Spanning:
 
     def improve(self, rounds: range, is_thorough: bool, workers: Workers) -> None:
         """Try the pairs of some rounds. Unless thorough, just the nearest between two parts."""
-        coordinates, sketch, homes = self._points
-        cells = Cells.of(np.argsort(self._floor, kind="stable"), homes[:, :1])
+        (coordinates, sketch, homes), cells = self._points, self._cells
         # A dc-distance is at most the largest of those on a way through one point of each cell.
         # That of the lowest slot lies in the largest branch, so the way is seldom a detour.
         hubs = np.minimum.reduceat(slots := self._slot[cells.member], cells.bounds[:-1])
